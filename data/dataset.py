@@ -1,0 +1,70 @@
+"""What a study asks for, and the clean table of projects that it gets."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class DataError(ValueError):
+    """A dataset cannot be fetched or read as asked. The message names the place and the fix."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A catalogue dataset (only `name`), a user's file (`path`) or a pandas frame (`frame`)."""
+
+    name: str
+    path: Path | None = None
+    frame: Any = None
+    target: str | None = None
+    unit: str | None = None
+    features: tuple[str, ...] | None = None  # None: every usable column
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()  # columns of numbers that are really codes
+    accept: tuple[str, ...] = ()  # leaking or late columns to keep anyway
+    id: str | None = None
+    started: str | None = None
+    finished: str | None = None
+    where: str | None = None  # a SQL condition on the file's columns
+    one_row_per: str | None = None  # keep the first row of each value of this column
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    restricted: bool = False
+    # "published" accepts every column that the catalogue marks as leaking or late.
+    columns: Literal["honest", "published"] = "honest"
+    # "codes" does as the papers did: categories in words are left out, numbered ones are numbers.
+    categories: Literal["indicators", "codes"] = "indicators"
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Literal["numeric", "ordinal", "category"]
+    levels: tuple[str, ...] = ()  # a category's words, sorted; `x` holds their positions
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    """Finished projects, in file order, each with an effort above zero."""
+
+    name: str
+    target: str
+    features: tuple[Feature, ...]
+    x: NDArray[np.float64]  # [projects, features]; NaN where missing
+    effort: NDArray[np.float64]
+    labels: tuple[str, ...] | None = None  # the id column, if there is one
+    # Days since 1970, or the column's own numbers where it holds years; NaN where missing.
+    started: NDArray[np.float64] | None = None
+    finished: NDArray[np.float64] | None = None
+    unit: str = ""
+    credit: str = ""
+    origin: str = ""  # a URL, or a file's name without its folder
+    left_out: dict[str, str] = field(default_factory=dict)  # column: reason
+    accepted: tuple[str, ...] = ()  # leaking or late features, which make results optimistic
+    notes: tuple[str, ...] = ()  # what the user should be told about the reading
+    synthetic: bool = False
+    restricted: bool = False

@@ -1,0 +1,1 @@
+"""One module per preprocessor or filter; `registry.py` gives each its public name."""

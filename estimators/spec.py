@@ -1,0 +1,117 @@
+"""What a learner or preprocessor declares about itself."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+from .folds import Floats, Folds
+
+Settings = Mapping[str, Any]
+
+
+class EstimatorError(ValueError):
+    """An estimator cannot be set up as asked, or cannot work on the data that it was given."""
+
+
+class ColumnError(EstimatorError):
+    """One column is at fault. Estimators know its position; the caller may know its name."""
+
+    def __init__(self, source: int, problem: str) -> None:
+        super().__init__(source, problem)
+        self.source, self.problem = source, problem
+
+    def __str__(self) -> str:
+        return self.named(())
+
+    def named(self, names: Sequence[str]) -> str:
+        if self.source < 0:
+            return f"a derived column {self.problem}"
+        column = f'"{names[self.source]}"' if names else self.source
+        return f"column {column} {self.problem}"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One setting. A default of None means that the estimator works it out from the data."""
+
+    kind: type[bool] | type[int] | type[float]
+    default: bool | float | None
+    summary: str
+    low: float = -math.inf
+    high: float = math.inf
+    exclusive: bool = False  # whether `low` itself is ruled out
+
+    def checked(self, name: str, value: Any) -> Any:
+        if value is None and self.default is None:
+            return None
+        if self.kind is bool:
+            fits, wanted = isinstance(value, bool), "true or false"
+        else:
+            whole = self.kind is int
+            fits = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+            fits = fits and -(2**62) < value < 2**62
+            wanted = "a whole number" if whole else "a finite number"
+        if fits and (value < self.low or (self.exclusive and value == self.low)):
+            fits, wanted = (
+                False,
+                f"above {self.low:g}" if self.exclusive else f"{self.low:g} or more",
+            )
+        elif fits and value > self.high:
+            fits, wanted = False, f"{self.high:g} or less"
+        if not fits:
+            raise EstimatorError(f"has {name} = {value!r}; {name} must be {wanted}.")
+        return self.kind(value)
+
+
+def _one_pass(rows: int, columns: int, settings: Settings) -> float:
+    return 1e-8 * rows * (columns + 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimator:
+    summary: str
+    # Part of every cell's fingerprint: raise it whenever results change, even in the last bit.
+    revision: int
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    # Rough CPU seconds for one fold and one setting. It sizes work units and the progress bar.
+    cost: Callable[[int, int, Settings], float] = _one_pass
+
+    def settings(self, given: Settings) -> dict[str, Any]:
+        """Every parameter's checked value. An error's text reads on from the estimator's name."""
+        for name in given.keys() - self.parameters.keys():
+            close = get_close_matches(name, self.parameters, 1)
+            known = f"It takes {', '.join(self.parameters) or 'none'}."
+            hint = f'Did you mean "{close[0]}"?' if close else known
+            raise EstimatorError(f'has no parameter "{name}". {hint}')
+        return {
+            name: parameter.checked(name, given.get(name, parameter.default))
+            for name, parameter in self.parameters.items()
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(Estimator):
+    """`predict(folds, settings, seed)` returns one row per setting, in the order of `folds.test`.
+
+    A prediction's bits never depend on which other folds, test rows or settings share the call.
+    Every fold starts its random stream from `seed`, as Weka does.
+    """
+
+    predict: Callable[[Folds, Sequence[Settings], int], Floats]
+    # Whether it wants category codes and NaN left in, when no preprocessor comes before it.
+    takes_raw: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preprocessor(Estimator):
+    """`transform(folds, settings)` fits on each fold's training rows and returns new folds.
+
+    It may change the tables and drop training rows, but never efforts or test rows.
+    """
+
+    transform: Callable[[Folds, Settings], Folds]
+    # Whether it selects features, so that `source` of its result is worth recording.
+    is_filter: bool = False
