@@ -1,0 +1,124 @@
+"""How a benchmark case is described and measured."""
+
+import csv
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+DRIVER = Path(__file__).with_name("LeaveOneOut.java")
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float  # seconds, child processes included
+    megabytes: float | None = None
+    wall: float | None = None
+    note: str = ""  # such as "sampled: 5 of 500 folds"
+
+    def scaled(self, sampled: int, total: int, what: str = "folds") -> "Cost":
+        """The cost of all the work, from a sample of it."""
+        if sampled >= total:
+            return self
+        return Cost(self.cpu * total / sampled, self.megabytes, note=f"{sampled} of {total} {what}")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One line of the table. Nothing is measured until the line is asked for."""
+
+    name: str
+    ours: Callable[[], Cost]
+    peers: Mapping[str, Callable[[], Cost]] = field(default_factory=dict)
+
+
+def call(work: Callable[[], object], *, warm: bool = True) -> Cost:
+    """The least CPU time of a call in this process, and the peak of what Python allocates in it."""
+    tracemalloc.start()
+    start = time.process_time()
+    work()
+    times = [] if warm else [time.process_time() - start]
+    peak = tracemalloc.get_traced_memory()[1] / 2**20
+    tracemalloc.stop()
+    if sum(times) < 2:  # tracing slows Python code, so time again without it
+        times = []
+    while len(times) < 7 and sum(times) < 0.3:
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return Cost(min(times), peak)
+
+
+def command(words: Sequence[str | Path], cwd: Path | None = None, **environment: str) -> Cost:
+    """A whole command with its children; the memory is that of its largest process."""
+    return _command(words, cwd, environment)[0]
+
+
+def _command(
+    words: Sequence[str | Path], cwd: Path | None, environment: Mapping[str, str]
+) -> tuple[Cost, str]:
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            words, cwd=cwd, stdout=out, stderr=err, env={**os.environ, **environment}
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        out.seek(0)
+        err.seek(0)
+        if status:
+            raise RuntimeError(f"{words} failed:\n{err.read()}")
+        return Cost(usage.ru_utime + usage.ru_stime, _megabytes(usage), wall), out.read()
+
+
+def _megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def weka(
+    x: np.ndarray, y: np.ndarray, specs: Sequence[str], folds: int | None = None, passes: int = 1
+) -> Cost:
+    """Weka's leave-one-out over "FILTER | LEARNER" lines: its working thread's CPU time alone.
+
+    With `passes` above 1 only the last pass counts, which gives a warm JVM's figure.
+    """
+    sampled = min(folds or len(y), len(y))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        header = ",".join(f"c{column}" for column in range(x.shape[1] + 1))
+        table = np.column_stack([x, y])
+        np.savetxt(folder / "data.csv", table, "%.17g", ",", header=header, comments="")
+        (folder / "specs.txt").write_text("\n".join(list(specs) * passes))
+        options = ["data.csv", "out.csv", "--specs", "specs.txt", "--folds", str(sampled)]
+        process, output = _command(["java", "-cp", WEKA_JAR, DRIVER, *options], folder, {})
+    lines = list(csv.DictReader(output.splitlines()))[-len(specs) :]
+    seconds = sum(float(line["cpu_seconds"]) for line in lines)
+    return Cost(seconds, process.megabytes).scaled(sampled, len(y))
+
+
+def history(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Made-up projects: skewed, correlated counts and some ratings, with a log-normal effort."""
+    random = np.random.default_rng([seed, rows, columns])
+    size = random.normal(5, 1, (rows, 1))
+    x = np.round(
+        np.exp(size * random.uniform(0.3, 1, columns) + random.normal(0, 0.6, (rows, columns)))
+    )
+    x[:, 2::3] = random.integers(1, 6, x[:, 2::3].shape)
+    ratings = (x[:, 2::3][:, :4] - 3).sum(axis=1)
+    return x, np.round(np.exp(size[:, 0] + 2 + 0.1 * ratings + random.normal(0, 0.4, rows)), 1)
+
+
+def leave_one_out(rows: int, folds: int | None = None) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Training and test rows of every fold, or of that many evenly spaced ones."""
+    count = min(folds or rows, rows)
+    held = [fold * rows // count for fold in range(count)]
+    return [np.delete(np.arange(rows), row) for row in held], [np.array([row]) for row in held]
