@@ -2,6 +2,11 @@
 -- cell whose fingerprint has no result is pending, and experiments share the work they have in
 -- common. Large tables carry no keys, which would slow every write several times over.
 
+create table effortdb_format (
+    version integer not null,
+    definitions varchar not null,  -- a digest of the SQL behind the views that the file holds
+);
+
 create table experiments (
     experiment varchar primary key,
     description varchar not null default '',
