@@ -1,0 +1,167 @@
+"""Jinja, set up so that every value is escaped for the file that it lands in."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.ext import Extension
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from . import escaping, layout, model, numbers, plain
+from .errors import ReportError
+
+BUNDLED = Path(__file__).with_name("templates")
+SUFFIXES = {"latex": "tex", "html": "html", "markdown": "md"}
+ESCAPES: dict[str, Callable[[str], str]] = {
+    "latex": escaping.latex,
+    "html": Markup.escape,
+    "markdown": escaping.markdown,
+    "table": str,
+}
+STATEMENTS = (
+    "(?:end)?(?:if|for|set|macro|call|filter|block|with|raw|autoescape)"
+    "|elif|else|include|import|from|extends"
+)
+
+
+class LatexBraces(Extension):
+    r"""Leaves `{{figures/}}`, `{#1}` and `{%` at a line's end to LaTeX.
+
+    `{{` is Jinja's before a space or a name that the template knows, `{%` before one of Jinja's
+    keywords, and `{#` before a space. Other pairs are parted by a mark that `Templates` removes.
+    """
+
+    MARK = "\ufdd0"
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        defined = re.findall(r"\{%[-+]?\s*(?:set|for|macro|with)\s+([\w, ]+)", source)
+        known = {*self.environment.globals, "loop", *re.findall(r"\w+", " ".join(defined))}
+        tags = (
+            rf"\{{\{{(?:-?\s+(?![\s\\%])|(?=\(*(?:{'|'.join(known)})\b)).*?\}}\}}"
+            rf"|\{{%[-+]?[ \t]*(?:{STATEMENTS})\b(?:(?!\{{%).)*?%\}}"
+            r"|\{#-?\s.*?#\}"
+        )
+        pattern = re.compile(rf"({tags})|\{{(?=[{{%#])", re.DOTALL)
+        return pattern.sub(lambda match: match[1] or "{" + self.MARK, source)
+
+
+def _number_filter(write: Callable[..., str]) -> Callable[..., str]:
+    def apply(value: Any, *args: int, **options: int) -> str:
+        if value is None:
+            return "–"
+        if not numbers.is_number(value):
+            raise ReportError(f"a number filter was given {str(value)!r}, which is not a number")
+        return write(value, *args, **options)
+
+    return apply
+
+
+def _num(value: float, decimals: int | None = None) -> str:
+    return numbers.significant(value) if decimals is None else numbers.fixed(value, decimals)
+
+
+def _series(items: Any, last: str = "and") -> str:
+    words = [str(item) for item in items]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def _breakable(text: str) -> Markup:
+    """LaTeX that may break inside a word too long for its column."""
+    pieces = re.split(
+        r"(?<=[+,/_])(?=\S)|(?<=\0)", re.sub(r"([^\s+,/_]{16})(?=\S{4})", "\\1\0", text)
+    )
+    return Markup(r"\allowbreak{}".join(escaping.latex(piece.strip("\0")) for piece in pieces))
+
+
+FILTERS = {
+    "num": _number_filter(_num),
+    "sig": _number_filter(numbers.significant),
+    "percent": _number_filter(numbers.percent),
+    "pvalue": _number_filter(numbers.p_value),
+    "thousands": _number_filter(lambda value: f"{value:z,.0f}"),
+    "counted": numbers.count,
+    "series": _series,
+    "slug": escaping.slug,
+    "breakable": _breakable,
+    "spans": model.spans,
+    "floats": layout.floats,
+    "heading": plain.heading,
+    "text_bar": plain.text_bar,
+}
+
+
+class Templates:
+    """The bundled templates, behind those of the same name in the user's folder."""
+
+    def __init__(self, folder: str | Path | None = None, **functions: Any) -> None:
+        if folder is not None and not Path(folder).is_dir():
+            raise ReportError(f'The templates folder "{folder}" does not exist.')
+        self.folders = [BUNDLED] if folder is None else [Path(folder), BUNDLED]
+        self.functions = functions
+        self._environments: dict[str, jinja2.Environment] = {}
+
+    def environment(self, format: str) -> jinja2.Environment:
+        if format not in self._environments:
+            escape = ESCAPES[format]
+
+            # Taking the context stops Jinja from HTML-escaping constants as it compiles.
+            @jinja2.pass_context
+            def finalize(_: Any, value: Any) -> Markup:
+                if isinstance(value, Markup):
+                    return value
+                return Markup(escape("–" if value is None else str(value)))
+
+            environment = SandboxedEnvironment(
+                loader=jinja2.FileSystemLoader(self.folders, encoding="utf-8-sig"),
+                undefined=jinja2.StrictUndefined,
+                autoescape=format != "table",
+                finalize=finalize if format in ("latex", "markdown") else None,
+                extensions=[LatexBraces] if format == "latex" else [],
+                trim_blocks=True,
+                lstrip_blocks=True,
+                keep_trailing_newline=True,
+                auto_reload=False,
+            )
+            environment.filters.update(FILTERS)
+            environment.globals.update(self.functions, zip=zip)
+            self._environments[format] = environment
+        return self._environments[format]
+
+    def render(self, name: str | list[str], format: str, /, **values: Any) -> str:
+        with self.explained():
+            template = self.environment(format).get_or_select_template(
+                [*name] if isinstance(name, list) else name
+            )
+            return template.render(values).replace(LatexBraces.MARK, "")
+
+    def table(self, table: model.Table, format: str) -> str:
+        if format == "table":
+            return plain.aligned_text(table)
+        names = [f"{name}.{SUFFIXES[format]}.jinja" for name in (f"tables/{table.name}", "table")]
+        return self.render(names, format, table=table)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn a fault in a user's template into a message that names the file and line."""
+        try:
+            yield
+        except jinja2.TemplateSyntaxError as error:
+            raise ReportError(f"{error.filename}, line {error.lineno}: {error.message}") from error
+        except Exception as error:
+            own = [
+                frame
+                for frame in traceback.extract_tb(error.__traceback__)
+                if not frame.filename.endswith(".py")
+                and len(self.folders) > 1
+                and Path(frame.filename).resolve().is_relative_to(self.folders[0].resolve())
+            ]
+            if isinstance(error, UnicodeDecodeError):
+                raise ReportError("A template is not UTF-8 text; save it as UTF-8.") from error
+            if not own:
+                raise
+            raise ReportError(f"{own[-1].filename}, line {own[-1].lineno}: {error}") from error
