@@ -1,0 +1,45 @@
+"""For learners whose folds have no work in common: one fold, and the loop over them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..folds import Floats, Folds, Ints
+from ..spec import Settings
+
+# Estimates stay between 1e-100 and 1e100, so that their squares and ratios are finite too.
+LOG_LIMIT = 230.0
+
+
+class Fold(NamedTuple):
+    x: Floats
+    y: Floats
+    new: Floats  # the test rows' features
+    kind: Ints
+    source: Ints
+
+
+def fold_by_fold(
+    estimate: Callable[[Fold], Floats],
+) -> Callable[[Folds, Sequence[Settings], int], Floats]:
+    """A learner's `predict`, from a function that has no settings and no randomness."""
+
+    def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+        predicted = np.empty((len(settings), len(folds.test)))
+        for number, (x, y, new) in enumerate(folds.each()):
+            columns = folds.table[number], slice(x.shape[1])
+            fold = Fold(x, y, new, folds.kind[columns], folds.source[columns])
+            predicted[:, folds.test_slice(number)] = estimate(fold)
+        return predicted
+
+    return predict
+
+
+def weighted_sums(rows: Floats, weights: Floats) -> Floats:
+    """`rows @ weights`, but BLAS would let a row's last bit depend on the rows beside it."""
+    return np.multiply(rows, weights, order="C").sum(axis=1)
+
+
+def from_log(log_effort: Floats) -> Floats:
+    return np.exp(np.clip(log_effort, -LOG_LIMIT, LOG_LIMIT))
