@@ -45,6 +45,7 @@ class Feature:
     name: str
     kind: Literal["numeric", "ordinal", "category"]
     levels: tuple[str, ...] = ()  # a category's words, sorted; `x` holds their positions
+    words: tuple[tuple[str, float], ...] = ()  # the numbers given to ratings or to yes and no
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,3 +69,13 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what the user should be told about the reading
     synthetic: bool = False
     restricted: bool = False
+    id: str | None = None  # the column that `labels` came from
+
+
+@dataclass(frozen=True, eq=False)
+class NewProjects:
+    """Projects to estimate, with the columns and codes of a history."""
+
+    labels: tuple[str, ...]
+    x: NDArray[np.float64]  # [projects, the history's features]; NaN where missing
+    notes: tuple[str, ...] = ()

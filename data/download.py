@@ -1,0 +1,60 @@
+"""Finding a catalogue file on this machine, or fetching it once."""
+
+import hashlib
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from .dataset import DataError
+
+
+def cache_folder() -> Path:
+    usual = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA")}
+    base = os.environ.get("XDG_CACHE_HOME") or usual.get(sys.platform) or "~/.cache"
+    return Path(base).expanduser() / "effortdb" / "datasets"
+
+
+@dataclass(frozen=True)
+class PublicFile:
+    name: str
+    url: str
+    sha256: str
+
+    def local(self) -> Path | None:
+        given = os.environ.get("EFFORTDB_DATA")
+        folders = [Path(given).expanduser(), cache_folder()] if given else [cache_folder()]
+        return next((path for folder in folders if (path := folder / self.name).is_file()), None)
+
+    def fetch(self) -> Path:
+        """The path of a verified copy. A damaged copy in the cache is fetched again."""
+        path = self.local()
+        try:
+            if path and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256:
+                return path
+        except OSError as error:
+            raise DataError(f"Cannot read {path}: {error.strerror}.") from None
+        if path and path.parent != cache_folder():
+            raise DataError(
+                f"{path} is not the catalogue's {self.name}: its SHA-256 checksum differs. Replace "
+                f"it with {self.url}, or give it as `path` to use it as a file of your own."
+            )
+        return self._download()
+
+    def _download(self) -> Path:
+        import pooch
+
+        folder = cache_folder()
+        downloader = pooch.HTTPDownloader(timeout=20)
+        try:
+            checksum = f"sha256:{self.sha256}"
+            return Path(pooch.retrieve(self.url, checksum, self.name, folder, None, downloader))
+        except OSError as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"the server answered {status}" if status else error.strerror or "no connection"
+        except ValueError:
+            cause = "what arrived has the wrong SHA-256 checksum"
+        raise DataError(
+            f"Cannot download {self.name}: {cause}. Get it from {self.url} and put it in {folder}, "
+            "or in a folder that the environment variable EFFORTDB_DATA names."
+        )

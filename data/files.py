@@ -1,0 +1,263 @@
+"""From a file or a frame to a table: the format, the sheet, the separator and the header."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from .arff import is_arff, read_arff
+from .dataset import DataError
+from .limits import MAX_BYTES, MAX_COLUMNS, check_shape, check_size
+from .numerals import is_number
+from .table import Table, listing, loose, quote, suggestion, tidy
+
+Row = tuple[int, Sequence[str]]
+Check = Callable[[str, int, int], None]
+
+HEAD = 100  # the header is looked for in this many rows that are not blank
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    b"\x1f\x8b": "a gzip archive",
+    b"%PDF": "a PDF document",
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as rows: a sheet, or the text split on one separator."""
+
+    label: str
+    rows: Callable[[], Iterator[Row]]  # the rows that are not blank
+
+
+@dataclass(frozen=True)
+class _Header:
+    grid: Grid
+    head: list[Row]
+    position: int
+    found: int  # how many of the wanted names it holds
+
+    @property
+    def cells(self) -> Sequence[str]:
+        return self.head[self.position][1]
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.found, _filled(self.cells)
+
+
+def read_table(
+    file: Any,
+    wanted: Sequence[str] = (),
+    sheet: str | None = None,
+    *,
+    check: Check = check_shape,
+    max_bytes: int = MAX_BYTES,
+) -> Table:
+    """Read a path or a pandas frame. Its header is the row that holds the `wanted` names."""
+    if not isinstance(file, str | Path):
+        from .typed import read_frame
+
+        return read_frame(file, check)
+    path = Path(file).expanduser()
+    raw = _bytes(path, max_bytes)
+    if raw.startswith(b"PK\x03\x04"):
+        from .typed import open_workbook
+
+        with open_workbook(raw, path.name, sheet) as sheets:
+            return _from_sheets(sheets, wanted, path.name, sheet is None, check)
+    if sheet is not None:
+        raise DataError(f"{path.name} is not a workbook, so it has no sheets. Remove `sheet`.")
+    if raw.startswith(b"PAR1"):
+        from .typed import read_parquet
+
+        return read_parquet(path, check, max_bytes)
+    text = _text(raw, path.name)
+    if is_arff(text):
+        return read_arff(text, path.name)
+    return _from_text(text, wanted, path.name, check)
+
+
+def _bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.is_dir():
+            raise DataError(f"{path} is a folder. Name a file in it.")
+        check_size(path.name, path.stat().st_size, limit)
+        with path.open("rb") as stream:
+            raw = stream.read(limit + 1)  # a pipe has no size to ask for
+    except FileNotFoundError:
+        raise DataError(f"There is no file {path}. Check the path.") from None
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from None
+    check_size(path.name, len(raw), limit)
+    return raw
+
+
+def _text(raw: bytes, place: str) -> str:
+    for start, what in _UNREADABLE.items():
+        if raw.startswith(start):
+            raise DataError(f"{place} is {what}. Save the table as plain .xlsx or CSV.")
+    from charset_normalizer import from_bytes
+
+    # The threshold is lifted because a table of codes and numbers looks like noise to it.
+    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if best is None:
+        raise DataError(f"{place} is not text in a known encoding. Save it as CSV in UTF-8.")
+    return str(best).lstrip("\ufeff")
+
+
+def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Table:
+    def header(separator: str) -> _Header:
+        return _header(Grid(separator, partial(_split, text, separator, place)), wanted, place)
+
+    headers, errors = [], []
+    for separator in [mark for mark in ",;\t|" if mark in text] or [","]:
+        try:
+            headers.append(header(separator))
+        except DataError as error:  # quotes make sense only with the right separator
+            errors.append(error)
+    best = max(headers, key=lambda header: header.rank, default=None)
+    if best is None or (errors and best.rank < (bool(wanted), 2)):
+        raise errors[0]
+    if best.rank[1] == 1 and not best.found:
+        spaced = header(" ")
+        if len({_filled(cells) for _, cells in spaced.head[spaced.position :]}) == 1:
+            best = spaced
+    table = _table(best, wanted, place, check)
+    table.decimal = "." if best.grid.label == "," else None
+    return table
+
+
+def _split(text: str, separator: str, place: str) -> Iterator[Row]:
+    def reader(strict: bool) -> Any:
+        lines = io.StringIO(text, newline="")
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    rows, line, checked = reader(strict=False), 0, False
+    try:
+        for cells in rows:
+            if rows.line_num > line + 1 and not checked:
+                # A quote that is never closed swallows rows, which only a strict reading shows.
+                checked, strict, here = True, reader(strict=True), line
+                line = 0
+                for _ in strict:
+                    line = strict.line_num
+                line = here
+            if "".join(cells).strip(" \t\xa0\x1a\0") and not cells[0].startswith("```"):
+                yield line + 1, cells
+            line = rows.line_num
+    except csv.Error:
+        raise DataError(
+            f'{place}, row {line + 1}: a quotation mark (") is not closed where its cell ends. '
+            "Close it or remove it."
+        ) from None
+
+
+def _from_sheets(
+    sheets: list[Grid], wanted: Sequence[str], place: str, announce: bool, check: Check
+) -> Table:
+    headers = []
+    for sheet in sheets:
+        try:
+            headers.append(_header(sheet, wanted, place))
+        except DataError:
+            if sheet is sheets[-1] and not headers:
+                raise
+    # A cover sheet or a list of the columns can name the target too, but has no numbers under it.
+    best = max(headers, key=lambda header: (header.found, _has_data(header, wanted)))
+    if wanted and not best.found and len(sheets) > 1:
+        names = [tidy(cell) for header in headers for cell in header.cells]
+        raise DataError(
+            f"No sheet of {place} ({listing(quote(sheet.label) for sheet in sheets)}) has a "
+            f"column {quote(wanted[0])}. {suggestion(wanted[0], names, 'Their columns are')}"
+        )
+    label = quote(best.grid.label)
+    several = len(sheets) > 1 or not announce
+    table = _table(best, wanted, f"{place}, sheet {label}" if several else place, check)
+    if announce and several:
+        table.notes.insert(0, f"Read the sheet {label} of {place}; `sheet` chooses another.")
+    return table
+
+
+def _has_data(header: _Header, wanted: Sequence[str]) -> bool:
+    keys = {loose(name) for name in wanted}
+    under = [i for i, cell in enumerate(header.cells) if not keys or loose(cell) in keys]
+    rows = [cells for _, cells in header.head[header.position + 1 :]]
+    return sum(any(is_number(row[i]) for i in under if i < len(row)) for row in rows) > 1
+
+
+def _filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _header(grid: Grid, wanted: Sequence[str], place: str) -> _Header:
+    head = list(islice(grid.rows(), HEAD))
+    if not head:
+        raise DataError(f"{place} is empty. It needs a row of column names and a row per project.")
+    keys = {loose(name) for name in wanted}
+    best = _Header(grid, head, 0, 0)
+    for position, (_, cells) in enumerate(head if keys else ()):
+        found = len(keys.intersection(map(loose, cells[:MAX_COLUMNS])))
+        if found and (found, _filled(cells)) > best.rank:
+            best = _Header(grid, head, position, found)
+            if found == len(keys) and _filled(cells) >= max(len(row) for _, row in head):
+                break
+    if best.found:
+        return best
+    # With no name to go by, titles are the short rows, and the header is the fullest row of words.
+    widths = [_filled(cells) for _, cells in head]
+    usual = sorted(widths)[len(widths) * 3 // 4]
+    full = [i for i, width in enumerate(widths) if 2 * width > usual]
+    data = next((i for i in full if any(map(is_number, head[i][1]))), len(head))
+    above = [i for i in full if i < data] or full[:1] or [0]
+    return _Header(grid, head, max(above, key=widths.__getitem__), 0)
+
+
+def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> Table:
+    check(place, 0, len(header.cells))
+    names = [tidy(cell) for cell in header.cells]
+    start = header.head[header.position][0]
+    if not header.found and 3 * sum(map(is_number, names)) >= _filled(names) > 0:
+        raise DataError(
+            f"{place} has no header: row {start} holds values ({listing(names, 4)}) where the "
+            f"column names should be. Add a row of names{_including(wanted)} above it."
+        )
+    named = max((i + 1 for i, name in enumerate(names) if name), default=0)
+    width, rows, numbers, short = len(names), [], [], []
+    is_text = len(header.grid.label) == 1 and isinstance(header.cells, list)
+    for number, cells in islice(header.grid.rows(), header.position + 1, None):
+        if len(cells) != width:
+            if len(cells) > width and is_text and _filled(cells[named:]) and header.found:
+                raise DataError(
+                    f"{place}, row {number} has {len(cells)} cells, but the header in row {start} "
+                    f"has {width}. Put quotes around any value that holds the separator "
+                    f"{header.grid.label!r}, or give every column a name."
+                )
+            if len(cells) < named and is_text and _filled(cells) > 1:
+                short.append(number)
+            cells = [*cells[:width], *[""] * (width - len(cells))]
+        if cells != header.cells:  # pasted exports repeat their header
+            rows.append(cells)
+            numbers.append(number)
+            if len(rows) % 1000 == 1:
+                check(place, len(rows), width)
+    check(place, len(rows), width)
+    table = Table(place, names, [[row[i] for row in rows] for i in range(width)], numbers)
+    if short:
+        table.notes.append(
+            f"Rows with fewer cells than the header were read as ending in blanks: {listing(short)}."
+        )
+    if header.position:  # a heading merged over two rows is stored in the upper one
+        above = header.head[header.position - 1]
+        if above[0] == start - 1 and _filled(above[1]) > 1:
+            for i, cell in enumerate(above[1][:width]):
+                names[i] = names[i] or tidy(cell)
+    return table
+
+
+def _including(wanted: Sequence[str]) -> str:
+    return f", with {quote(wanted[0])} among them," if wanted else ""

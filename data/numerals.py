@@ -1,0 +1,73 @@
+"""Numbers as people write them, with either decimal mark and any grouping of thousands."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .table import Number
+
+_PLAIN = re.compile(r"[-+0-9.eE \n]*")
+_DRESSED = re.compile(r"([-+]?) ?[$€£¥₹]? ?([-+]?[0-9.,][-+0-9.,eE '’]*?) ?([$€£¥₹%]?)")
+
+
+def _pattern(decimal: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
+    whole = rf"(?:\d+|{grouped}{lakhs})"
+    return re.compile(rf"[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?")
+
+
+_WRITTEN = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def parse(cell: str, decimal: str) -> float | None:
+    """The finite number in a cell under one decimal mark, if it holds one."""
+    if isinstance(cell, Number):
+        value = float(cell)
+        return value if math.isfinite(value) else None
+    if len(cell) > 60:
+        return None
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", re.sub("[²³¹]", "^", cell)).replace("−", "-")
+    match = _DRESSED.fullmatch(cell.strip().removeprefix("'"))
+    if not match or not _WRITTEN[decimal].fullmatch(digits := match[1] + match[2]):
+        return None
+    value = float(digits.translate(_TO_PLAIN[decimal]))
+    if match[3] == "%":
+        value = float(f"{value / 100:.15g}")  # 7% is 0.07, not 0.07000000000000001
+    return value if math.isfinite(value) else None
+
+
+def is_number(cell: str) -> bool:
+    return parse(cell, ".") is not None or parse(cell, ",") is not None
+
+
+def plain(cells: Sequence[str]) -> NDArray[np.float64] | None:
+    """The quick reading of a column that holds only blanks and numbers as programs write them."""
+    if not _PLAIN.fullmatch("\n".join(cells)):
+        return None
+    try:
+        values = np.array([float(cell) if cell else math.nan for cell in cells])
+    except ValueError:
+        return None
+    return None if np.isinf(values).any() else values
+
+
+def marks(cells: Iterable[str]) -> tuple[dict[str, int], str | None]:
+    """How many cells can be read with only one decimal mark, and a cell that either would suit."""
+    votes, doubtful = {".": 0, ",": 0}, None
+    for cell in cells:
+        if ("." in cell or "," in cell) and not isinstance(cell, Number):
+            point, comma = parse(cell, "."), parse(cell, ",")
+            if (point is None) != (comma is None):
+                votes["." if comma is None else ","] += 1
+                if max(votes.values()) > 50:  # settled, however long the column is
+                    break
+            elif point != comma:
+                doubtful = doubtful or cell
+    return votes, doubtful

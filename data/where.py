@@ -1,0 +1,59 @@
+"""A study's `where`: a SQL condition on the cleaned values of a table's columns."""
+
+import re
+
+import numpy as np
+
+from .columns import Reader, Rows
+from .dataset import DataError
+from .table import quote, suggestion
+
+_SEALED = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "threads": 1,
+    "memory_limit": "1GB",
+    "lock_configuration": True,
+}
+_NAME = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
+
+
+def matching(reader: Reader, rows: Rows, condition: str) -> Rows:
+    """Those of `rows` for which the condition is true."""
+    import duckdb
+
+    table = reader.table
+    names = {(a.replace('""', '"') or b).lower(): a or b for a, b in _NAME.findall(condition)}
+    selected, values = ["unnest(?::BIGINT[]) AS effortdb_row"], [rows.tolist()]
+    for name in names:
+        if name and table.matches(name):
+            kind, cells = _cleaned(reader, table.find(name), rows)
+            alias = name.replace('"', '""')
+            selected.append(f'{kind} AS "{alias}"')
+            values.append(cells)
+    try:
+        with duckdb.connect(config=dict(_SEALED)) as connection:
+            connection.execute(f"CREATE TABLE projects AS SELECT {', '.join(selected)}", values)
+            chosen = connection.table("projects").filter(duckdb.SQLExpression(condition))
+            found = chosen.project("effortdb_row").fetchall()
+    except duckdb.Error as error:
+        cause = str(error).splitlines()[0]
+        if unknown := re.search(r'column "(.+?)" (?:was )?not found', cause):
+            cause = (
+                f"there is no column {quote(unknown[1])}. {suggestion(unknown[1], table.names)} "
+                "Text goes in 'single quotes', and a name with spaces in \"double quotes\"."
+            )
+        raise DataError(f"{table.place}: cannot apply where = {condition!r}: {cause}") from None
+    return np.array(sorted(row for (row,) in found), dtype=np.intp)
+
+
+def _cleaned(reader: Reader, index: int, rows: Rows) -> tuple[str, list]:
+    column = reader[index]
+    if column.kind in ("text", "scale"):  # ratings and yes or no are compared as they are written
+        return "unnest(?::VARCHAR[]) COLLATE NOCASE", reader.words(index, rows)
+    values = [None if value != value else value for value in reader.checked(index, rows).tolist()]
+    if column.kind == "date":
+        return "make_timestamp((unnest(?::DOUBLE[]) * 86400)::BIGINT * 1000000)", values
+    return "unnest(?::DOUBLE[])", values
