@@ -1,7 +1,11 @@
 """The catalogue of public datasets, the demo histories, and readers for users' own files."""
 
 from .dataset import DataError, Dataset, Feature, NewProjects, Source
+from .new import load_new
+from .own import load_own
+from .predictions import read_columns
 from .public import catalogue, catalogue_names, load_public
+from .starter import starter_study
 
 __all__ = [
     "DataError",
@@ -12,9 +16,13 @@ __all__ = [
     "catalogue",
     "catalogue_names",
     "load",
+    "load_new",
+    "read_columns",
+    "starter_study",
 ]
 
 
 def load(source: Source) -> Dataset:
     """Read a catalogue dataset, a file or a frame. Raises DataError, naming the cause."""
-    return load_public(source)
+    is_public = source.path is None and source.frame is None
+    return load_public(source) if is_public else load_own(source)

@@ -64,6 +64,7 @@ class Reader:
     ) -> None:
         self.table, self.decimal, self.date_order = table, decimal, date_order
         self._columns: dict[int, Column] = {}
+        self._numbers: dict[int, Column] = {}
 
     def __getitem__(self, index: int) -> Column:
         if index not in self._columns:
@@ -87,8 +88,12 @@ class Reader:
 
     def numbers(self, index: int) -> Column:
         """A column that has to hold numbers."""
+        if index not in self._numbers:
+            self._numbers[index] = self._read_numbers(index)
+        return self._numbers[index]
+
+    def _read_numbers(self, index: int) -> Column:
         cells = self.table.columns[index]
-        distinct = dict.fromkeys(cells)
         decimal, doubtful = self._decimal(index)
         if decimal == "." and (values := numerals.plain(cells)) is not None:
             return Column("number", values)
@@ -115,7 +120,7 @@ class Reader:
                 )
             return f"{quote(cell)} is not a number. Correct it, or leave the cell empty."
 
-        return _column("number", cells, {cell: read(cell) for cell in distinct})
+        return _column("number", cells, {cell: read(cell) for cell in set(cells)})
 
     def dates(self, index: int) -> Column:
         """A column that has to hold dates. Years and other counts of time stay as they are."""

@@ -46,6 +46,7 @@ class Feature:
     kind: Literal["numeric", "ordinal", "category"]
     levels: tuple[str, ...] = ()  # a category's words, sorted; `x` holds their positions
     words: tuple[tuple[str, float], ...] = ()  # the numbers given to ratings or to yes and no
+    is_date: bool = False  # `x` holds days since 1970
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -20,7 +20,8 @@ _MONTHS = (
 )
 _MONTH = {word: month for month, words in enumerate(_MONTHS, 1) for word in words.split()}
 _CLOCK = re.compile(
-    r"(?:t|,? )(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?$"
+    r"(?:t|,? )(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
+    r" ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"

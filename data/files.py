@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -11,12 +11,9 @@ from typing import Any
 
 from .arff import is_arff, read_arff
 from .dataset import DataError
-from .limits import MAX_BYTES, MAX_COLUMNS, check_shape, check_size
+from .limits import MAX_BYTES, MAX_COLUMNS, Check, check_shape, check_size
 from .numerals import is_number
-from .table import Table, listing, loose, quote, suggestion, tidy
-
-Row = tuple[int, Sequence[str]]
-Check = Callable[[str, int, int], None]
+from .table import Grid, Row, Table, listing, loose, quote, suggestion, tidy
 
 HEAD = 100  # the header is looked for in this many rows that are not blank
 _UNREADABLE = {
@@ -24,14 +21,6 @@ _UNREADABLE = {
     b"\x1f\x8b": "a gzip archive",
     b"%PDF": "a PDF document",
 }
-
-
-@dataclass(frozen=True)
-class Grid:
-    """One way to see a file as rows: a sheet, or the text split on one separator."""
-
-    label: str
-    rows: Callable[[], Iterator[Row]]  # the rows that are not blank
 
 
 @dataclass(frozen=True)
@@ -112,7 +101,7 @@ def _text(raw: bytes, place: str) -> str:
 
 def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Table:
     def header(separator: str) -> _Header:
-        return _header(Grid(separator, partial(_split, text, separator, place)), wanted, place)
+        return _header(Grid("", partial(_split, text, separator, place), separator), wanted, place)
 
     headers, errors = [], []
     for separator in [mark for mark in ",;\t|" if mark in text] or [","]:
@@ -128,7 +117,7 @@ def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Ta
         if len({_filled(cells) for _, cells in spaced.head[spaced.position :]}) == 1:
             best = spaced
     table = _table(best, wanted, place, check)
-    table.decimal = "." if best.grid.label == "," else None
+    table.decimal = "." if best.grid.separator == "," else None
     return table
 
 
@@ -228,28 +217,33 @@ def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> 
         )
     named = max((i + 1 for i, name in enumerate(names) if name), default=0)
     width, rows, numbers, short = len(names), [], [], []
-    is_text = len(header.grid.label) == 1 and isinstance(header.cells, list)
+    is_text = header.grid.separator is not None
     for number, cells in islice(header.grid.rows(), header.position + 1, None):
         if len(cells) != width:
             if len(cells) > width and is_text and _filled(cells[named:]) and header.found:
                 raise DataError(
                     f"{place}, row {number} has {len(cells)} cells, but the header in row {start} "
                     f"has {width}. Put quotes around any value that holds the separator "
-                    f"{header.grid.label!r}, or give every column a name."
+                    f"{header.grid.separator!r}, or give every column a name."
                 )
+            if len(cells) > width and not is_text:  # a column with no heading, or a remark
+                check(place, len(rows), len(cells))
+                names += [""] * (len(cells) - len(names))
             if len(cells) < named and is_text and _filled(cells) > 1:
                 short.append(number)
-            cells = [*cells[:width], *[""] * (width - len(cells))]
+            cells = [*(cells[:width] if is_text else cells), *[""] * (width - len(cells))]
         if cells != header.cells:  # pasted exports repeat their header
             rows.append(cells)
             numbers.append(number)
             if len(rows) % 1000 == 1:
                 check(place, len(rows), width)
-    check(place, len(rows), width)
-    table = Table(place, names, [[row[i] for row in rows] for i in range(width)], numbers)
+    check(place, len(rows), len(names))
+    columns: list[Sequence[str]] = [[row[i] for row in rows] for i in range(width)]
+    columns += [[row[i] if i < len(row) else "" for row in rows] for i in range(width, len(names))]
+    table = Table(place, names, columns, numbers)
     if short:
         table.notes.append(
-            f"Rows with fewer cells than the header were read as ending in blanks: {listing(short)}."
+            f"Rows shorter than the header were read as ending in blanks: {listing(short)}."
         )
     if header.position:  # a heading merged over two rows is stored in the upper one
         above = header.head[header.position - 1]

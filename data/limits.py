@@ -1,5 +1,7 @@
 """How large a table may be. Each limit lies far above any real effort history."""
 
+from collections.abc import Callable
+
 from .dataset import DataError
 
 MAX_ROWS = 1_000_000
@@ -8,6 +10,8 @@ MAX_CELLS = 20_000_000
 MAX_BYTES = 256 * 2**20  # of a file, and of what a workbook or Parquet file unpacks to
 MAX_PREDICTIONS = 10_000_000  # rows of a file of predictions, which has few columns
 MAX_PREDICTION_BYTES = 2**30
+
+Check = Callable[[str, int, int], None]  # given a place, rows and columns, raises if too many
 
 
 def check_size(place: str, size: int, limit: int = MAX_BYTES, verb: str = "holds") -> None:
@@ -18,11 +22,17 @@ def check_size(place: str, size: int, limit: int = MAX_BYTES, verb: str = "holds
         )
 
 
-def check_shape(place: str, rows: int, columns: int) -> None:
+def check_predictions(place: str, rows: int, columns: int) -> None:
+    check_shape(place, rows, columns, MAX_PREDICTIONS, 10 * MAX_PREDICTIONS)
+
+
+def check_shape(
+    place: str, rows: int, columns: int, max_rows: int = MAX_ROWS, max_cells: int = MAX_CELLS
+) -> None:
     for count, limit, what in (
-        (rows, MAX_ROWS, "rows"),
+        (rows, max_rows, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (rows * columns, max_cells, "cells"),
     ):
         if count > limit:
             raise DataError(

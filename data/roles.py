@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from .columns import Reader, Rows, code
 from .dataset import DataError, Dataset, Feature, Source
-from .table import listing, quote
+from .names import suggests
+from .table import Table, listing, quote
+
+_DROPPED = "named in `drop`"
 
 
 @dataclass
@@ -21,6 +24,8 @@ class Roles:
     finished: int | None = None
     ordinal: set[int] = field(default_factory=set)
     category: set[int] = field(default_factory=set)
+    coded: set[int] = field(default_factory=set)  # categories only by their names
+    ids: list[int] = field(default_factory=list)  # found, not declared
     optimistic: dict[int, str] = field(default_factory=dict)  # until `accept` names it
     unused: dict[int, str] = field(default_factory=dict)  # until `features` or `accept` names it
     unusable: dict[int, str] = field(default_factory=dict)
@@ -33,21 +38,21 @@ def first_of_each(reader: Reader, rows: Rows, index: int) -> Rows:
     return rows[np.sort(np.unique(codes, return_index=True, equal_nan=False)[1])]
 
 
-def assemble(reader: Reader, rows: Rows, roles: Roles, source: Source, **about: Any) -> Dataset:
+def assemble(
+    reader: Reader,
+    rows: Rows,
+    roles: Roles,
+    source: Source,
+    *,
+    announce: bool = False,
+    **about: Any,
+) -> Dataset:
+    """With `announce`, the notes tell of every choice that the study did not make itself."""
     table = reader.table
     if not len(rows):
-        cause = f"meets where = {source.where!r}" if source.where else "has an effort"
-        raise DataError(f"{table.place}: no project {cause}.")
+        raise DataError(f"{table.place}: no project meets where = {source.where!r}.")
     chosen, left_out = _choose(reader, roles, source)
-    named = {table.find(name) for name in source.features or ()}
-    asked = [quote(table.names[i]) for i in left_out if i in named and i in roles.optimistic]
-    notes = [*table.notes, *roles.notes]
-    if asked:
-        notes.append(
-            f"Left out although `features` names them: {listing(asked)}. They give effort away or "
-            "are known too late. `accept` keeps them, and marks the results as optimistic."
-        )
-    reasons = {table.names[i] or f"column {i + 1}": left_out[i] for i in sorted(left_out)}
+    reasons = {_name(table, i): left_out[i] for i in sorted(left_out)}
     if not chosen:
         why = listing((f"{quote(name)} ({reason})" for name, reason in reasons.items()), 12)
         raise DataError(
@@ -77,12 +82,57 @@ def assemble(reader: Reader, rows: Rows, roles: Roles, source: Source, **about: 
         finished=finished,
         left_out=reasons,
         accepted=tuple(table.names[i] for i in chosen if i in roles.optimistic),
-        notes=tuple(notes),
+        notes=(*table.notes, *roles.notes, *_told(table, roles, source, left_out, announce)),
         **about,
     )
+    if announce:
+        dataset = replace(dataset, notes=dataset.notes + _remarks(dataset, table, roles, source))
     if roles.id is None:
         return dataset
     return replace(dataset, id=table.names[roles.id], labels=labels(reader, rows, roles.id))
+
+
+def _told(
+    table: Table, roles: Roles, source: Source, left_out: dict[int, str], announce: bool
+) -> list[str]:
+    """A note for each reason that a column was left out, where the study may not expect it."""
+    named = {table.find(name) for name in source.features or ()}
+    declared = {table.find(name) for name in (source.id, source.started, source.finished) if name}
+    groups: dict[str, list[int]] = {}
+    for index, reason in left_out.items():
+        is_news = announce and index not in declared and source.features is None
+        if (is_news or index in named) and reason != _DROPPED:
+            groups.setdefault(reason, []).append(index)
+    notes = [
+        f"Left out {listing(quote(_name(table, i)) for i in group)} ({reason})."
+        for reason, group in groups.items()
+    ]
+    if any(
+        i in roles.optimistic and (i in named or i not in roles.ids)
+        for g in groups.values()
+        for i in g
+    ):
+        notes.append("To keep such a column, name it in `accept`; results are then optimistic.")
+    return notes
+
+
+def _remarks(dataset: Dataset, table: Table, roles: Roles, source: Source) -> tuple[str, ...]:
+    """What was assumed about a user's features."""
+    kinds = {feature.name: feature.kind for feature in dataset.features}
+    coded = [name for i in sorted(roles.coded) if kinds.get(name := table.names[i]) == "category"]
+    late = [name for name in kinds if suggests(name, "late") and not suggests(name, "planned")]
+    late = [name for name in late if source.features is None and name not in dataset.accepted]
+    gaps = zip(kinds, np.isnan(dataset.x).sum(axis=0).tolist(), strict=True)
+    remarks = {
+        "Read as categories, since their names suggest codes: {}.": list(map(quote, coded)),
+        "If known only once a project has ended, `drop` these: {}.": list(map(quote, late)),
+        "Missing values: {}.": [f"{count:,} in {quote(name)}" for name, count in gaps if count],
+    }
+    return tuple(text.format(listing(items)) for text, items in remarks.items() if items)
+
+
+def _name(table: Table, index: int) -> str:
+    return table.names[index] or f"column {index + 1}"
 
 
 def labels(reader: Reader, rows: Rows, index: int | None) -> tuple[str, ...]:
@@ -102,13 +152,14 @@ def _choose(reader: Reader, roles: Roles, source: Source) -> tuple[list[int], di
             f"{table.place}: {quote(table.names[roles.target])} is the target, so it cannot be a "
             "feature too. Remove it from `features` and `accept`."
         )
+    is_public = source.path is None and source.frame is None
     chosen, left_out = [], {}
     for index in range(len(table.names)):
-        if index == roles.target:
+        if index == roles.target or not (table.names[index] or any(table.columns[index])):
             continue
-        is_accepted = index in accepted or source.columns == "published"
+        is_accepted = index in accepted or (source.columns == "published" and is_public)
         if index in dropped:
-            left_out[index] = "named in `drop`"
+            left_out[index] = _DROPPED
         elif source.features is not None and index not in named:
             left_out[index] = "not named in `features`"
         elif index in roles.optimistic and not is_accepted:
@@ -134,4 +185,8 @@ def _feature(
         return Feature(name, "category", levels), values
     is_rating = column.kind == "scale" and "yes" not in column.scale
     kind = "ordinal" if is_ordinal or is_rating else "numeric"
-    return Feature(name, kind, words=tuple(column.scale.items())), reader.checked(index, rows)
+    try:
+        values = reader.checked(index, rows)
+    except DataError as error:
+        raise DataError(f"{error} `drop` leaves the whole column out.") from None
+    return Feature(name, kind, (), tuple(column.scale.items()), column.kind == "date"), values

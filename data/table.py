@@ -1,16 +1,33 @@
 """A file's cells under their column names, before any of them is given a meaning."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .dataset import DataError
+
+Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
 
 
 class Number(str):
     """A cell that its file stored as a number, so that its decimal mark is beyond doubt."""
 
     __slots__ = ()
+
+
+class Merged(Number):
+    """A number that a workbook shows once across this row and the one above."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as rows: a sheet, or the text split on one separator."""
+
+    label: str
+    rows: Callable[[], Iterator[Row]]  # the rows that are not blank
+    separator: str | None = None
 
 
 def tidy(text: str) -> str:

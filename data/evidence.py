@@ -1,0 +1,97 @@
+"""Whether a formula of some columns really gives effort, or only comes close as an estimate may.
+
+A computed column misses by no more than its rounding, bar a few rows that were corrected later.
+An honest one misses by several per cent. The test is the log of the ratio of those likelihoods.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_SHARE = 0.7  # of the rows must fit
+_MISS = math.log(0.1)  # the price of a row that does not
+_MARGIN = 6.0  # the evidence needed beyond what the number of formulas tried could give by chance
+_COARSE = 0.12  # a row that is rounded more coarsely than this shows nothing either way
+
+
+def rounding(values: Floats) -> float:
+    """Half the last decimal place that most of the values are written to."""
+    known = values[np.isfinite(values) & (values != 0)]
+    for places in range(7):
+        scaled = known * 10.0**places
+        if 4 * np.count_nonzero(np.abs(scaled - np.round(scaled)) < 1e-6) >= 3 * len(known):
+            return 0.5 / 10**places
+    return 0.0
+
+
+def middle(values: Floats) -> float:
+    """The median of the finite values."""
+    known = np.sort(values[np.isfinite(values)])
+    return float(known[len(known) // 2]) if len(known) else math.nan
+
+
+def spread(logs: Floats) -> float:
+    """A standard deviation that a few wild values do not move."""
+    known = np.sort(logs[np.isfinite(logs)])
+    cut = len(known) // 6
+    return float(known[-1 - cut] - known[cut]) / 2 if len(known) else 0.0
+
+
+class Judge:
+    """Weighs formulas for one target, whose values are positive or NaN."""
+
+    def __init__(self, target: Floats) -> None:
+        self.target = target
+        _, inverse, counts = np.unique(target, return_inverse=True, return_counts=True)
+        self._repeats = counts[inverse]  # popular values such as 8 hours are matched cheaply
+        self._weight = self._repeats**-0.5
+        self._own = np.maximum(rounding(target) / target, 1e-6)
+        # The least error that an honest estimate has: less where the efforts hardly differ.
+        self.honest = min(0.05, 0.1 * max(spread(np.log(target)), 1e-3))
+
+    def fits(self, value: Floats, slack: Sequence[Floats], tried: float, fitted: int = 0) -> float:
+        """The share of rows where `value` is the target, or 0 if that may be chance.
+
+        `slack` holds each column's rounding as a share of the target, `tried` counts the formulas
+        that this one was picked from, and `fitted` its constants that were taken from the data.
+        """
+        error = np.abs(value / self.target - 1)
+        known = np.isfinite(error)
+        if not middle(error) < _COARSE:
+            return 0.0
+        scale = max(self.honest, middle(error))
+        needed = math.log(tried) + _MARGIN
+        exact = np.maximum(np.log(scale / self._own), 1.5)
+        best = self._share(error < 1e-9, known, exact, needed, fitted)
+        for extra in (0.0, *slack, self.honest / 5):
+            tolerance = (self._own + extra) * (1.25 if fitted else 1.001)
+            worth = np.log(0.9 * scale / tolerance) + error / scale
+            telling = known & (tolerance < _COARSE)
+            if 4 * telling.sum() >= known.sum():
+                best = max(best, self._share(error <= tolerance, telling, worth, needed, fitted))
+        return best
+
+    def _share(
+        self, hit: NDArray, counted: NDArray, worth: Floats, needed: float, fitted: int
+    ) -> float:
+        hit, miss = hit & counted, ~hit & counted
+        if hit.sum() < fitted + 3:
+            return 0.0
+        gains = np.sort(worth[hit] * self._weight[hit])
+        evidence = gains[: len(gains) - fitted].sum() + _MISS * self._weight[miss].sum()
+        share = float(self._weight[hit].sum() / self._weight[counted].sum())
+        return share if share >= _SHARE and evidence > needed else 0.0
+
+    def often_equals(self, value: Floats) -> float:
+        """The share of rows that repeat the target, if too many odd values do for an estimate."""
+        known = np.isfinite(value + self.target)
+        equal = value == self.target
+        odd = [v for v in np.unique(value[equal]).tolist() if float(f"{v:.2g}") != v]
+        weight = 1 / self._repeats
+        if len(odd) < 6 or weight[equal].sum() < 0.35 * weight[known].sum():
+            return 0.0
+        return float(equal.sum() / known.sum())

@@ -1,0 +1,237 @@
+"""The leak guard: finds the columns that give effort away, alone or with others."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .evidence import Floats, Judge, middle, rounding, spread
+from .names import suggests
+from .search import Terms, line, near_sums, sparse_sum
+from .table import quote
+
+_ROWS = 1000  # of a longer table, this many evenly spaced rows are weighed
+_WIDE = 120  # formulas of three or more columns are sought among this many
+
+Curve = Callable[[Floats], Floats]
+_CURVES: dict[str, tuple[Curve, Curve, Curve]] = {  # of the column, of effort, and back to effort
+    "a linear function": (np.positive, np.positive, np.positive),
+    "a logarithm": (np.positive, np.log, np.exp),
+    "a shifted logarithm": (np.positive, np.log1p, np.expm1),
+    "a power": (np.log, np.log, np.exp),
+}
+
+
+def find_leaks(names: Sequence[str], x: Floats, effort: Floats, target: str) -> dict[int, str]:
+    """The columns of `x` that give `effort` away, each with the reason."""
+    rows = np.linspace(0, len(effort) - 1, min(len(effort), _ROWS)).astype(int)
+    with np.errstate(all="ignore"):
+        x = np.where(np.abs(x[rows]) < 1e100, x[rows], math.nan)
+        guard = _Guard(names, x)
+        guard.search(effort[rows], quote(target))
+    return guard.leaks
+
+
+@dataclass(frozen=True)
+class _Factor:
+    """A column as it may enter a product."""
+
+    column: int
+    text: str
+    values: Floats  # positive or NaN
+    slack: Floats  # its rounding, as a share of each value
+    is_plain: bool
+
+
+class _Guard:
+    def __init__(self, names: Sequence[str], x: Floats) -> None:
+        self.names, self.x = names, x
+        self.blanks_as_zero = np.nan_to_num(x)
+        self.rounding = np.array([rounding(column) for column in x.T])
+        self.varied = [i for i, v in enumerate(x.T) if np.count_nonzero(np.isfinite(v)) > 2]
+        self.leaks: dict[int, str] = {}
+
+    def free(self) -> list[int]:
+        return [i for i in self.varied if i not in self.leaks]
+
+    def search(self, effort: Floats, target: str, *, deeper: bool = True) -> None:
+        judge = Judge(effort)
+        partial = []
+        for i in self.free():
+            share, what = self.alone(judge, i)
+            if share:
+                self.leaks[i] = f"{what} of {target}" + (
+                    f" in {share:.0%} of the rows" if share < 0.9 else ""
+                )
+                partial += [i] if share < 0.9 else []
+        self.sums(judge, target, partial)
+        rates = self.products(judge, target, 2)
+        for rate in rates:
+            self.rate_of_sum(judge, target, rate)
+        for i in partial[:3] if deeper else ():  # a second effort column has rates of its own
+            self.search(_positive(self.x[:, i]), quote(self.names[i]), deeper=False)
+        self.products(judge, target, 3)
+
+    def alone(self, judge: Judge, i: int) -> tuple[float, str]:
+        values, effort, tried = self.x[:, i], judge.target, len(self.varied)
+        slack = [self.rounding[i] / np.abs(values)]
+        if share := judge.fits(values, slack, tried) or judge.often_equals(values):
+            return share, "a copy"
+        if share := judge.fits(values * middle(effort / values), slack, tried, fitted=1):
+            return share, "a multiple"
+        for what, (own, forward, back) in _CURVES.items():
+            intercept, slope = line(forward(effort), own(values))
+            value, shifted = (
+                back((own(values + step) - intercept) / slope) for step in (0, self.rounding[i])
+            )
+            if share := judge.fits(value, [np.abs(shifted / value - 1)], tried, fitted=2):
+                return share, what
+        return 0.0, ""
+
+    def sums(self, judge: Judge, target: str, also: Sequence[int] = ()) -> None:
+        """Of a sum every addend goes, and so do the addends' own addends."""
+        pool = self.closest(judge, [*self.free(), *also])
+        for terms, factor in self.sum_candidates(judge, pool):
+            if any(i in self.leaks and i not in also for i, _ in terms):
+                continue
+            terms = self.summing(judge, terms, factor, len(pool))
+            if len(terms) < 2:
+                continue
+            # Of an estimate and its overrun, only the overrun was worked out from effort.
+            gone = [i for i, _ in terms if self.is_signed(i)] or [i for i, _ in terms]
+            for i in gone:
+                self.leaks.setdefault(i, f"{self.written(terms)} gives {target}")
+            for i in gone if len(gone) > 1 else ():
+                self.sums(Judge(_positive(self.x[:, i])), quote(self.names[i]))
+            self.sums(judge, target)  # effort may be broken down in a second way
+            return
+
+    def sum_candidates(self, judge: Judge, pool: list[int]) -> Iterator[tuple[Terms, float]]:
+        if len(pool) < 2:
+            return
+        values = self.blanks_as_zero[:, pool]
+        terms, factor = sparse_sum(judge.target, values)
+        yield [(pool[i], sign) for i, sign in terms], factor
+        # A short table leaves a regression too free, so small sums are also tried one by one.
+        rows = np.flatnonzero(np.isfinite(judge.target))[:24]
+        shares = values[rows] / judge.target[rows, None]
+        for size in (2, 3) if len(judge.target) < 3 * len(pool) + 20 else (2,):
+            for terms in near_sums(np.ones(len(rows)), shares, size, judge.honest, 10):
+                yield [(pool[i], sign) for i, sign in terms], 1.0
+
+    def summing(
+        self, judge: Judge, terms: Terms, factor: float, among: int, rate: _Factor | None = None
+    ) -> Terms:
+        """Those of `terms` that are needed, if their sum (times the rate) gives the target."""
+
+        def total(terms: Terms) -> Floats:
+            parts = self.blanks_as_zero[:, [i for i, _ in terms]]
+            value = np.where(parts.any(axis=1), parts @ [sign for _, sign in terms], math.nan)
+            return value * rate.values if rate else value
+
+        def misfit(terms: Terms) -> float:
+            error = np.abs(total(terms) * factor / judge.target - 1)
+            return float(np.sqrt(np.fmin(error, judge.honest)).sum())
+
+        factor = 1.0 if abs(factor - 1) < 0.02 else middle(judge.target / total(terms))
+        for term in list(terms):
+            fewer = [other for other in terms if other != term]
+            if fewer and misfit(fewer) <= misfit(terms):
+                terms = fewer
+        value = total(terms) * factor
+        parts = np.abs(self.blanks_as_zero[:, [i for i, _ in terms]]).sum(axis=1)
+        slack = rate.slack if rate else sum(self.rounding[i] for i, _ in terms) / parts
+        tried = math.comb(among, len(terms)) * 2 ** sum(sign < 0 for _, sign in terms)
+        return terms if judge.fits(value, [slack], tried, fitted=int(factor != 1)) else []
+
+    def products(self, judge: Judge, target: str, size: int) -> list[_Factor]:
+        """Of a product the rate goes. Returns the rates that came close to making one."""
+        pool = self.free() if size == 2 else self.closest(judge, self.free())
+        factors = [f for i in pool for f in self.factors(i) if f.is_plain or size == 2]
+        if len(factors) < size:
+            return []
+        logs = np.log(np.column_stack([judge.target, *(factor.values for factor in factors)]))
+        # Steps from row to row are free of the constant. The fullest rows come first.
+        logs = logs[np.argsort(np.isnan(logs).sum(axis=1), kind="stable")]
+        logs = logs[np.isfinite(logs[:, 0])]
+        if size == 2:
+            logs = logs[:: len(logs) // max(17, min(200, 10**7 // len(factors) ** 2)) + 1]
+        steps = np.diff(logs if size == 2 else logs[:17], axis=0)
+        near = []
+        for terms in near_sums(steps[:, 0], steps[:, 1:], size, 4 * judge.honest, 60):
+            members = [factors[i] for i, _ in terms]
+            if len({factor.column for factor in members} - set(self.leaks)) < size:
+                continue
+            value = np.prod([factors[i].values ** sign for i, sign in terms], axis=0)
+            slack, tried = [factor.slack for factor in members], (2 * len(factors)) ** size / size
+            rate = max(members, key=self.derivedness)
+            if judge.fits(value, slack, tried) or judge.fits(
+                value * middle(judge.target / value), slack, tried, fitted=1
+            ):
+                ordered = sorted(terms, key=lambda term: -term[1])
+                formula = " ".join(f"{'x' if s > 0 else '/'} {factors[i].text}" for i, s in ordered)
+                formula = f"1 {formula}".removeprefix("1 x ")
+                self.leaks[rate.column] = f"{formula} gives {target}"
+            elif rate.is_plain and all(rate.column != other.column for other in near):
+                sign = next(sign for i, sign in terms if factors[i] is rate)
+                text = f"{'x' if sign > 0 else '/'} {rate.text}"
+                near.append(_Factor(rate.column, text, rate.values**sign, rate.slack, True))
+        return near[:6]
+
+    def rate_of_sum(self, judge: Judge, target: str, rate: _Factor) -> None:
+        """A rate whose size is in the table only as its parts."""
+        pool = self.closest(judge, [i for i in self.free() if i != rate.column])
+        if rate.column in self.leaks or len(pool) < 2:
+            return
+        terms, factor = sparse_sum(judge.target / rate.values, self.blanks_as_zero[:, pool])
+        terms = [(pool[i], sign) for i, sign in terms]
+        if terms and (terms := self.summing(judge, terms, factor, len(pool), rate)):
+            parts = self.written(terms)
+            self.leaks[rate.column] = f"({parts}) {rate.text} gives {target}"
+
+    def written(self, terms: Terms) -> str:
+        ordered = sorted(terms, key=lambda term: (-term[1], term[0]))
+        parts = [f"{'+' if sign > 0 else '-'} {quote(self.names[i])}" for i, sign in ordered]
+        return " ".join(parts if len(parts) < 9 else [*parts[:7], "+ ..."]).removeprefix("+ ")
+
+    def factors(self, i: int) -> Iterator[_Factor]:
+        values, name = self.x[:, i], quote(self.names[i])
+        forms: dict[str, Curve] = {name: np.positive}
+        if self.is_signed(i):  # an overrun, as a fraction or in per cent
+            forms[f"(1 + {name})"] = lambda v: 1 + v
+            forms[f"(1 - {name})"] = lambda v: 1 - v
+            forms[f"(100 + {name})"] = lambda v: 100 + v
+            forms[f"(100 - {name})"] = lambda v: 100 - v
+        if suggests(self.names[i], "log"):
+            forms[f"exp({name})"] = np.exp
+            forms[f"10^{name}"] = lambda v: 10**v
+        for text, form in forms.items():
+            value = _positive(form(values))
+            if np.nanmax(value, initial=0) > np.nanmin(value, initial=math.inf):
+                slack = np.abs(form(values + self.rounding[i]) / value - 1)
+                yield _Factor(i, text, value, slack, text == name)
+
+    def derivedness(self, factor: _Factor) -> tuple[int, float]:
+        """How much a factor looks worked out from effort: by name, then by varying little."""
+        hints = {"rate": 2, "cost": 3, "late": 1, "size": -1}
+        name = self.names[factor.column]
+        by_name = next((rank for hint, rank in hints.items() if suggests(name, hint)), 0)
+        is_count = self.rounding[factor.column] == 0.5
+        narrowness = -math.log(spread(np.log(factor.values)) + 1e-9) - 0.4 * is_count
+        return 4 if self.is_signed(factor.column) and by_name >= 0 else by_name, narrowness
+
+    def is_signed(self, i: int) -> bool:
+        return 20 * np.count_nonzero(self.x[:, i] < 0) > np.count_nonzero(self.x[:, i] > 0)
+
+    def closest(self, judge: Judge, pool: list[int]) -> list[int]:
+        """In a very wide table, the columns that follow effort most closely."""
+        if len(pool) <= _WIDE:
+            return pool
+        high = judge.target > middle(judge.target)
+        agreement = [abs(np.mean((v > middle(v)) == high) - 0.5) for v in self.x[:, pool].T]
+        return sorted(pool[i] for i in np.argsort(agreement, kind="stable")[-_WIDE:])
+
+
+def _positive(values: Floats) -> Floats:
+    return np.where(np.isfinite(values) & (values > 0), values, math.nan)

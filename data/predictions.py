@@ -1,0 +1,41 @@
+"""Named columns of a long file, such as predictions that were made elsewhere."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from .columns import Reader
+from .files import read_table
+from .limits import MAX_PREDICTION_BYTES, check_predictions
+
+_INFINITY = re.compile(r"\s*([-+]?)(?:inf|infinity|∞)\s*", re.IGNORECASE)
+
+
+def read_columns(
+    path_or_frame: Any,
+    required: Sequence[str],
+    numeric: Sequence[str],
+    optional: Sequence[str] = (),
+) -> dict[str, list]:
+    """The `required` columns, and those of `optional` that are there, under the names given.
+
+    Those in `numeric` hold floats, with NaN for a blank; the others hold their text, trimmed.
+    """
+    table = read_table(
+        path_or_frame, required, check=check_predictions, max_bytes=MAX_PREDICTION_BYTES
+    )
+    reader, columns = Reader(table), {}
+    for name in [*required, *filter(table.matches, optional)]:
+        index = table.find(name)
+        cells = table.columns[index]
+        if name not in numeric:
+            columns[name] = list(map(str.strip, cells))
+            continue
+        column = reader.numbers(index)
+        columns[name] = column.values.tolist()
+        for row, cause in column.faults.items():
+            if not (infinity := _INFINITY.fullmatch(cells[row])):
+                raise table.error(row, index, cause)
+            columns[name][row] = -math.inf if infinity[1] == "-" else math.inf
+    return columns

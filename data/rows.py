@@ -1,0 +1,101 @@
+"""Rows that are not projects: units under the header, and totals."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .columns import Reader, Rows, is_missing
+from .numerals import is_number
+from .table import Table, fold, listing, quote, tidy
+
+_SUM = r"(?:grand |sub ?-?)?totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|somme|suma|σ|∑"
+_STATISTIC = r"average|avg|mean|median|mittelwert|moyenne|min|max|minimum|maximum|count|std ?dev"
+
+
+def without_units(table: Table, numeric: list[int]) -> Table:
+    """Take out a first row that has words where the `numeric` columns go on to have numbers."""
+    first = [cells[0] for cells in table.columns] if len(table.rows) > 1 else []
+    if not first or any(map(is_number, first)):
+        return table
+    units = [
+        i
+        for i in numeric
+        if not is_missing(first[i])
+        and not re.search(r"\d", first[i])
+        and any(map(is_number, table.columns[i][1:20]))
+    ]
+    if units:
+        shown = listing((quote(cell) for cell in first if cell.strip()), 4)
+        table.notes.append(f"Row {table.rows[0]} ({shown}) was read as part of the header.")
+        table.names = [name or tidy(cell) for name, cell in zip(table.names, first, strict=True)]
+        table.columns = [cells[1:] for cells in table.columns]
+        table.rows = table.rows[1:]
+    return table
+
+
+def refuse_totals(reader: Reader, rows: Rows, measure: int) -> None:
+    """Raise at the first of `rows` that sums up other rows, going by the column `measure`."""
+    table, values = reader.table, reader.numbers(measure).values
+    filled = np.flatnonzero(~np.isnan(values))
+    if len(filled) < 3:
+        return
+    used = set(rows.tolist())
+    running = np.cumsum(np.nan_to_num(values)) - np.nan_to_num(values)
+    for row, label in sorted(_labelled(reader).items()):
+        # A subtotal is the sum of the rows just above it.
+        above = running[row] - running[max(0, row - 5000) : row]
+        is_sum = _close(above, values[row]) or _sums_up(values, row)
+        is_bare = re.fullmatch(rf"(?:{_SUM}|{_STATISTIC})\W*", fold(label))
+        at_end = row >= filled[-1] - 5 or row == filled[0]
+        if row in used and (is_sum or (is_bare and (at_end or _has_gaps(table, row)))):
+            raise table.error(row, measure, _cause(f"it is labelled {quote(label)}"))
+    for row in (int(filled[-1]), int(filled[0])):
+        if row in used and len(filled) > 3 and _sums_up(values, row):
+            columns = (reader[i] for i in range(len(table.names)) if i != measure)
+            also = any(c.kind == "number" and _sums_up(c.values, row) for c in columns)
+            is_total = _close(np.nansum(values), 2 * values[row])
+            if (is_total and (also or len(filled) > 8)) or (
+                _has_gaps(table, row) and (also or is_total)
+            ):
+                what = "sum" if is_total else "mean"
+                raise table.error(row, measure, _cause(f"it holds the {what} of the other rows"))
+
+
+def _cause(sign: str) -> str:
+    return f"this looks like a totals row, not a project: {sign}. Delete the row."
+
+
+def _labelled(reader: Reader) -> dict[int, str]:
+    """Rows with a word such as "Total" that is not one of its column's ordinary values."""
+    word = re.compile(rf"\b(?:{_SUM})\b|^\W*(?:{_STATISTIC})\W*$", re.IGNORECASE)
+    found = {}
+    for index, cells in enumerate(reader.table.columns):
+        column = reader[index]
+        if column.kind == "number" and not column.faults:
+            continue
+        labels = {cell for cell in set(cells) if len(cell) < 40 and word.search(cell)}
+        for row, cell in enumerate(cells if labels and column.kind != "scale" else ()):
+            leads = cell in labels and not any(c[row] for c in reader.table.columns[:index])
+            # "Average" may be a level of complexity, and "Total" a client.
+            if leads and (cells.count(cell) == 1 or _has_gaps(reader.table, row)):
+                found[row] = cell
+    return found
+
+
+def _has_gaps(table: Table, row: int) -> bool:
+    """Whether the row is blank where nearly all others are filled."""
+    blank = (cells for cells in table.columns if not cells[row].strip())
+    return any(4 * cells.count(cells[row]) <= max(len(cells), 4) for cells in blank)
+
+
+def _sums_up(values: NDArray[np.float64], row: int) -> bool:
+    others = np.delete(values, row)
+    others = others[~np.isnan(others)]
+    if len(others) < 2 or others.min() == others.max():
+        return False
+    return _close(np.array([others.sum(), others.mean()]), values[row])
+
+
+def _close(candidates: NDArray[np.float64], value: float) -> bool:
+    return bool((np.abs(candidates - value) <= 1e-3 * abs(value)).any())

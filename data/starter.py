@@ -1,0 +1,128 @@
+"""A commented first study for a user's file."""
+
+import json
+import os
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .columns import Reader
+from .dataset import DataError, Dataset, Source
+from .files import read_table
+from .names import suggests
+from .own import DATE, load_own
+from .table import counted, listing, quote
+
+
+def starter_study(
+    path: Path, target: str | None = None, relative_to: Path | None = None, **source_options: Any
+) -> str:
+    """A study file's text. `relative_to` is the folder that it will be saved in."""
+    path = Path(path)
+    options = {key: value for key, value in source_options.items() if value not in (None, ())}
+    name = options.pop("name", re.sub(r"\W+", "_", path.stem).strip("_").lower() or "history")
+    chosen = target or _evident_target(path, options)
+    source = Source(name=name, path=path, target=chosen, **options)
+    dataset = load_own(source)
+
+    unit = f" {dataset.unit}" if dataset.unit else ""
+    lines = [
+        _comment(f"{path.name}: {counted(len(dataset.effort), 'finished project')}."),
+        f"name = {_toml(name)}",
+        'extends = "baselines"  # the methods to compare; `effortdb methods` lists more',
+        "",
+        "[[datasets]]",
+        f"name = {_toml(name)}",
+        f"path = {_toml(_seen_from(path, relative_to))}",
+        f"target = {_toml(dataset.target)}"
+        + ("" if target else "  # chosen by its name: check that this is the actual effort"),
+    ]
+    lines += [
+        f"{field.name} = {_toml(options[field.name])}"
+        for field in fields(Source)
+        if options.get(field.name, field.default) != field.default
+    ]
+    lines += ["", "# The columns, and their roles:"]
+    roles = {dataset.target: f"target, {_range(dataset.effort)}{unit}"} | _roles(dataset)
+    width = min(max(map(len, roles)), 40)
+    lines += [_comment(f"  {column:{width}}  {role}") for column, role in roles.items()]
+    if notes := [note for note in dataset.notes if not note.startswith("Left out")]:
+        lines += ["#", *map(_comment, notes)]
+    lines += ["", "# To change a role, take away the # and edit:"]
+    lines += [line for key, line in _suggestions(dataset).items() if key not in options]
+    return "\n".join(lines) + "\n"
+
+
+def _evident_target(path: Path, options: dict[str, Any]) -> str:
+    table = read_table(path, (), options.get("sheet"))
+    reader = Reader(table, options.get("decimal"))
+    numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
+    likely = [
+        name
+        for name in numeric
+        if suggests(name, "effort") and not any(suggests(name, no) for no in ("planned", "rate"))
+    ]
+    plain = [name for name in likely if suggests(name, "whole effort")]
+    for names in (plain, likely):
+        if len(names) == 1:
+            return names[0]
+    raise DataError(
+        f"{table.place}: which column holds the actual effort? Name it with --target. "
+        f"The candidates are {listing(map(quote, likely or numeric or table.names), 30)}."
+    )
+
+
+def _roles(dataset: Dataset) -> dict[str, str]:
+    roles = {}
+    for feature, values in zip(dataset.features, dataset.x.T, strict=True):
+        if feature.kind == "category":
+            role = f"category: {listing(feature.levels, 6)}"
+        elif feature.words:
+            role = f"{feature.kind}: " + ", ".join(f"{w} = {v:g}" for w, v in feature.words)
+        else:
+            role = f"{feature.kind}, {_range(values)}"
+        missing = int(np.isnan(values).sum())
+        roles[feature.name] = f"feature, {role}" + (f"; {missing:,} missing" if missing else "")
+    return roles | {name: f"left out: {reason}" for name, reason in dataset.left_out.items()}
+
+
+def _suggestions(dataset: Dataset) -> dict[str, str]:
+    features = [feature.name for feature in dataset.features]
+    dates = [name for name, reason in dataset.left_out.items() if reason == DATE]
+    late = [name for name in features if suggests(name, "late")]
+    entries: dict[str, tuple[Any, str]] = {
+        "features": (features, "use only these"),
+        "drop": (late, "leave out what is not known when a project starts"),
+        "categorical": ([], "numbers that are really codes"),
+        "accept": ([], "keep a leaking column; the results are then marked optimistic"),
+    }
+    if dataset.id:
+        entries["id"] = (dataset.id, "must differ in every row")
+    for key, hint in (("started", "start"), ("finished", "finish")):
+        for name in [n for n in dates if suggests(n, hint) and not suggests(n, "planned")][:1]:
+            entries[key] = (name, 'for validation = { scheme = "chronological" }')
+    entries["restricted"] = (True, "keep the rows out of reports and exports")
+    return {key: f"# {key} = {_toml(value)}  # {why}" for key, (value, why) in entries.items()}
+
+
+def _range(values: np.ndarray) -> str:
+    known = values[~np.isnan(values)]
+    return f"{known.min():,.6g} to {known.max():,.6g}" if len(known) else "no values"
+
+
+def _seen_from(path: Path, folder: Path | None) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), Path(folder or ".").resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.resolve().as_posix()
+
+
+def _toml(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _comment(text: str) -> str:
+    return "# " + "".join(c if c.isprintable() else " " for c in text)
