@@ -4,8 +4,10 @@ import re
 
 from .table import tidy
 
-_THING = "project|proj|prj|task|ticket|issue|story|job|case|record"
+_THING = (
+    "project|proj|prj|task|ticket|issue|story|job|case|record"
     "|row|item|order|contract|serial|projekt"
+)
 _NUMBER = "id|no|nr|num|number|nummer|key|code|ref|reference|index|idx|#"
 _HINTS = {
     "id": rf"^(?:(?:{_THING}|s|sl|sr) ?)?(?:{_NUMBER})$|^(?:{_THING}|uid|uuid)$|^unnamed 0$"
