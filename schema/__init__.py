@@ -1,5 +1,10 @@
 """The database: its tables, views and statistics, and how to open and query it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .catalog import JUDGING_REVISION
+from .custom import check_measure
 from .database import (
     DEFAULT_DB,
     FORMAT_VERSION,
@@ -9,14 +14,38 @@ from .database import (
     waiting_notice,
 )
 from .errors import DatabaseError, LockedError
+from .queries import Rows, query, sql
+from .stored import invalidate, is_stale, refresh, refresh_guessing
+
+if TYPE_CHECKING:
+    from .judging import Shortlist, mean_absolute_errors, shortlist
 
 __all__ = [
     "DEFAULT_DB",
     "FORMAT_VERSION",
+    "JUDGING_REVISION",
     "DatabaseError",
     "LockedError",
+    "Rows",
+    "Shortlist",
+    "check_measure",
     "connect",
+    "invalidate",
+    "is_stale",
+    "mean_absolute_errors",
+    "query",
+    "refresh",
+    "refresh_guessing",
+    "shortlist",
+    "sql",
     "transaction",
     "waiting_folder",
     "waiting_notice",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Judging needs numpy, which a plain query must not pay for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".judging", __name__), name)

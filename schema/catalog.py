@@ -1,17 +1,158 @@
-from pathlib import Path
+"""Installing the macros, views and statistics tables in a file."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from graphlib import TopologicalSorter
+
+from duckdb import DuckDBPyConnection as Connection
+
+from .built_in import built_in
+from .sources import documented, identifier, literal, names_in, source
+
+# Raise this when a formula changes what `shortlist` or `mean_absolute_errors` returns, or what a
+# Python function gives for the stored statistics. Both are then computed again.
+JUDGING_REVISION = 1
+
+# A column that its view's file does not describe is described here, or by the view it comes from.
+COLUMNS = {
+    "experiment": "The study's name.",
+    "dataset": "The dataset's name in the study.",
+    "method": "The method's name in the study.",
+    "rival": "The method that it is compared with.",
+    "measure": "A column name of the view measures.",
+    "repeat": "The repeat of the validation, from 1.",
+    "project": "The project's row in the dataset, from 1.",
+    "fold": "The fold in which the project was held out, from 1.",
+    "actual": "The project's actual effort.",
+    "kind": "single, tuned, ensemble, imported or candidate.",
+    "contestant": "The method is ranked once it is done; false for a tuning candidate.",
+    "optimistic": "The result may flatter: it used leaking or late columns, or chose on test rows.",
+}
 
 
-def source(name: str) -> str:
-    return (Path(__file__).parent / f"{name}.sql").read_text(encoding="utf-8")
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
+@cache
 def digest() -> str:
-    return ""
+    """Changes with any definition, so that a writer knows when to install them again."""
+    folders = ("measures", "statistics", "views")
+    names = ["macros", "stored", *(f"{f}/{name}" for f in folders for name in names_in(f))]
+    return f"{JUDGING_REVISION}-{zlib.crc32(''.join(map(source, names)).encode()):08x}"
 
 
-def install(con: object) -> None:
-    """Nothing is derived from the base tables yet."""
+def stored_tables() -> list[str]:
+    return re.findall(r"create table (\w+)", source("stored"))
+
+
+def install(con: Connection) -> None:
+    """Replace all that is derived from the base tables, which leaves the statistics to refresh."""
+    views = [name for name in _in_order() if not is_macro(name)]
+    _make_room(con, {*views, *stored_tables()})
+    con.execute(source("stored"))
+    con.execute(source("macros"))
+    install_views(con, _in_order())
+    con.execute("update effortdb_format set definitions = ?", [digest()])
+    con.execute(
+        "create or replace table effortdb_objects as select unnest(?) as name",
+        [views + stored_tables()],
+    )
+
+
+def install_views(con: Connection, names: Sequence[str]) -> None:
+    """Create the views, with their comments, in the order given."""
+    custom = custom_names(con)
+    for name in names:
+        create_view(con, name, custom)
+        if is_macro(name):
+            continue
+        file = documented(f"views/{name}")
+        notes = _inherited(name) | COLUMNS | file.notes
+        comments = [f"comment on view {name} is {literal(file.description)}"]
+        for column in columns_of(con, name):
+            note = literal(notes.get(column, "A custom measure; see measure_definitions."))
+            comments.append(f"comment on column {name}.{identifier(column)} is {note}")
+        con.execute(";".join(comments))
+
+
+def create_view(con: Connection, name: str, custom: Sequence[str] = ()) -> None:
+    sql = documented(f"views/{name}").sql.format_map(_measure_lists(custom))
+    con.execute(sql if is_macro(name) else f"create or replace view {name} as {sql}")
+
+
+def custom_names(con: Connection) -> list[str]:
+    rows = con.execute("select distinct measure from custom_measures order by measure").fetchall()
+    return [name for (name,) in rows]
+
+
+def columns_of(con: Connection, relation: str) -> list[str]:
+    return con.sql(f"from {relation}").columns
+
+
+def _make_room(con: Connection, needed: set[str]) -> None:
+    """Drop what we installed earlier, and rename whatever of the user's has a name that we need."""
+    present = dict(
+        con.execute(
+            "select lower(table_name), if(table_type = 'VIEW', 'view', 'table') "
+            "from information_schema.tables "
+            "where table_catalog = current_database() and table_schema = 'main'"
+        ).fetchall()
+    )
+    ours = con.execute("from effortdb_objects").fetchall() if "effortdb_objects" in present else []
+    for name, kind in present.items():
+        if (name,) in ours:
+            con.execute(f"drop {kind} {identifier(name)}")
+        elif name in needed:
+            free = f"my_{name}"
+            while free in present:
+                free += "_"
+            con.execute(f"alter {kind} {name} rename to {free}")
+
+
+def is_macro(name: str) -> bool:
+    return documented(f"views/{name}").sql.startswith("create")
+
+
+@cache
+def _inputs(name: str) -> list[str]:
+    read = re.findall(r"\b(?:from|join) (\w+)", documented(f"views/{name}").sql)
+    return [other for other in names_in("views") if other in read]
+
+
+def _in_order() -> list[str]:
+    graph = {name: _inputs(name) for name in names_in("views")}
+    return list(TopologicalSorter(graph).static_order())
+
+
+def _inherited(name: str) -> dict[str, str]:
+    """What the measures, and then the views that this one reads, say about their columns."""
+    notes = {measure.name: measure.description for measure in built_in()}
+    for other in _inputs(name):
+        notes |= _inherited(other) | documented(f"views/{other}").notes
+    return notes
+
+
+def _measure_lists(custom: Sequence[str]) -> dict[str, str]:
+    """The parts of the views that name every measure."""
+    measures = built_in()
+    names = [measure.name for measure in measures]
+    looked_up = (
+        "(select any_value(value) from stored_custom_values as custom "
+        "where custom.experiment = averaged.experiment and custom.dataset = averaged.dataset "
+        f"and custom.method = averaged.method and measure = {literal(name)}) as {identifier(name)}"
+        for name in custom
+    )
+    definitions = (
+        f"({', '.join(map(literal, (m.name, m.label, m.better, m.vector)))}, {m.digits}, "
+        f"{'contests' in m.used_in}, {'borda' in m.used_in}, {m.ranked_as == 'mae'}, "
+        f"{literal(m.description)}, {place})"
+        for place, m in enumerate(measures, 1)
+    )
+    return {
+        "aggregates": ", ".join(f"(\n{m.expression}\n)::double as {m.name}" for m in measures),
+        "averages": ", ".join(f"mean_of({name}) as {name}" for name in names),
+        "columns": ", ".join([*names, *looked_up]),
+        "names": ", ".join(map(literal, [*names, *custom])),
+        "values": ", ".join(map(identifier, [*names, *custom])),
+        "definitions": ", ".join(definitions),
+        "count": str(len(measures)),
+    }

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from . import catalog
 from .errors import DatabaseError, LockedError
+from .sources import literal, source
 
 Location = str | os.PathLike[str]
 
@@ -113,7 +114,7 @@ def _attach(con: Connection, file: Path, *, write: bool, wait: float) -> None:
     deadline = time.monotonic() + wait
     while True:
         try:
-            con.execute(f"attach {catalog.literal(str(file.resolve()))} as {CATALOG} ({options})")
+            con.execute(f"attach {literal(str(file.resolve()))} as {CATALOG} ({options})")
             con.execute(f"use {CATALOG}")
             return
         except duckdb.Error as error:
@@ -183,11 +184,11 @@ def _create(file: Path) -> None:
         with private_instance() as con:
             # Small blocks, because every table takes at least one.
             con.execute(
-                f"attach {catalog.literal(str(draft))} as {CATALOG} "
+                f"attach {literal(str(draft))} as {CATALOG} "
                 f"(type duckdb, storage_version 'v1.4.0', block_size 16384); use {CATALOG}"
             )
             with transaction(con):
-                con.execute(catalog.source("tables"))
+                con.execute(source("tables"))
                 con.execute("insert into effortdb_format values (?, '')", [FORMAT_VERSION])
                 catalog.install(con)
             con.execute("checkpoint")

@@ -1,0 +1,110 @@
+"""Dividing methods into ordered groups. Each row holds one method's errors; group 1 is lowest."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from .pairwise import Floats, Ints, dominance
+
+NEGLIGIBLE_COHEN = 0.2
+NEGLIGIBLE_CLIFF = 0.147
+
+
+def scott_knott(rows: Floats, alpha: float, design: str) -> Ints:
+    """Scott and Knott's (1974) test; the blocked design removes each project's mean first."""
+    count, n = rows.shape
+    if count < 2 or n < 2:
+        return np.ones(count, dtype=np.int64)
+    rows = within_one(rows)
+    means = rows.mean(axis=1)
+    residuals = rows - means[:, None]
+    freedom = count * (n - 1)
+    if design == "blocked":
+        residuals -= residuals.mean(axis=0)
+        freedom -= n - 1
+    error = np.square(residuals).sum() / n
+
+    def differs(members: Ints, between: float) -> bool:
+        group, k = means[members], len(members)
+        if group[-1] - group[0] < 1e-13:  # only the rounding of the sums tells these apart
+            return False
+        variance = (np.square(group - group.mean()).sum() + error) / (k + freedom)
+        statistic = math.pi / (2 * (math.pi - 2)) * between / variance
+        return chdtrc(k / (math.pi - 2), statistic) < alpha
+
+    return _partition(np.argsort(means, kind="stable"), means, differs)
+
+
+def cohen_groups(rows: Floats) -> Ints:
+    """Scott-Knott ESD: cut until Cohen's d is negligible for every pair in a group."""
+    rows = within_one(rows)
+    means = rows.mean(axis=1)
+    variances = rows.var(axis=1, ddof=min(1, rows.shape[1] - 1))
+    gaps = np.abs(means[:, None] - means)
+    apart = gaps >= NEGLIGIBLE_COHEN * np.sqrt((variances[:, None] + variances) / 2)
+    return _until_alike(np.argsort(means, kind="stable"), means, apart & (gaps > 0))
+
+
+def cliff_groups(rows: Floats) -> Ints:
+    """Its non-parametric form: order by median, cut by mean rank, and judge by Cliff's delta."""
+    above = dominance(rows)
+    ranks = above.sum(axis=1).astype(np.float64)  # the mean rank in the whole table, rescaled
+    apart = np.abs(above) / rows.shape[1] ** 2 >= NEGLIGIBLE_CLIFF
+    return _until_alike(np.lexsort((ranks, np.median(rows, axis=1))), ranks, apart)
+
+
+def _until_alike(order: Ints, scores: Floats, apart: np.ndarray) -> Ints:
+    return _partition(order, scores, lambda members, _: apart[np.ix_(members, members)].any())
+
+
+def _partition(order: Ints, scores: Floats, differs: Callable[[Ints, float], object]) -> Ints:
+    """Cut where the sum of squares between the two sides is largest, while a group `differs`."""
+    groups = np.zeros(len(order), dtype=np.int64)
+    waiting, found = [order], 0
+    while waiting:
+        members = waiting.pop()
+        k = len(members)
+        if k > 1:
+            left = np.arange(1, k)
+            sums = np.cumsum(scores[members] - scores[members].mean())[:-1]
+            between = sums * sums * k / (left * (k - left))
+            # The first of several equally good cuts, whatever the last bits say.
+            cut = int(np.argmax(between >= between.max() * (1 - 1e-12))) + 1
+            if differs(members, between[cut - 1]):
+                waiting += [members[cut:], members[:cut]]
+                continue
+        found += 1
+        groups[members] = found
+    return groups
+
+
+def within_one(rows: Floats) -> Floats:
+    """Scaled by a power of two, so that squares cannot overflow and no digit changes."""
+    return np.ldexp(rows, -np.frexp(np.abs(rows).max())[1])
+
+
+def friedman(rows: Floats) -> tuple[float, float, Floats]:
+    """The statistic, its p-value and each row's mean rank, with columns as blocks."""
+    count, n = rows.shape
+    sums, spread = np.zeros(count), 0.0
+    for column, ordered in zip(rows.T, np.sort(rows.T, axis=1), strict=True):
+        below, through = ordered.searchsorted(column), ordered.searchsorted(column, "right")
+        centred = (below + through - count) / 2
+        sums += centred
+        spread += centred @ centred
+    statistic = (count - 1) * (sums @ sums) / spread if spread else 0.0
+    return statistic, chdtrc(count - 1, statistic), sums / n + (count + 1) / 2
+
+
+def critical_difference(count: int, blocks: int, alpha: float) -> float:
+    """Nemenyi's distance between mean ranks."""
+    z, step = np.linspace(-9, 9, 361, retstep=True)
+    weights, below = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi), ndtr(z)
+    low, high = 0.0, 20.0
+    for _ in range(50):  # bisect the distribution of the range of `count` standard normals
+        q = (low + high) / 2
+        within = (weights * (ndtr(z + q) - below) ** (count - 1)).sum()
+        low, high = (q, high) if within < 1 - alpha else (low, q)
+    return high * math.sqrt(count * (count + 1) / (12 * blocks))

@@ -1,0 +1,190 @@
+"""Judging candidates inside folds, by the same SQL that the public views use.
+
+A problem is a slice `starts[f]:starts[f + 1]` of `actual[N]` and `predicted[K, N]`: one outer
+fold's inner predictions, or a whole dataset. Problems stand in for datasets in the views.
+"""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from duckdb import DuckDBPyConnection as Connection
+from numpy.typing import ArrayLike, NDArray
+
+from .built_in import built_in
+from .catalog import create_view
+from .database import private_instance
+from .sources import source
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+BATCH = 500_000  # predictions in one statement; this bounds memory
+HISTORIES = 16  # that guess together; their 10,000 runs stay in the cache
+WIDTH = 16
+VIEWS = "errors project_errors measures measure_definitions measure_values guessing reasonability borda_count"
+
+_turn = threading.Lock()  # a Dask worker may call from several threads
+
+
+class Shortlist(NamedTuple):
+    winner: Ints  # [problems, groups]: a candidate's index
+    reasonable: NDArray[np.bool_]  # False where none beat guessing and the lowest MAE was kept
+
+
+def mean_absolute_errors(actual: ArrayLike, predicted: ArrayLike, starts: ArrayLike) -> Floats:
+    """Each candidate's MAE in each problem, [F, K], rounded to ten significant digits."""
+    actual, predicted, starts = _checked(actual, predicted, starts)
+    count, problems = len(predicted), len(starts) - 1
+    # Side by side in a few columns, candidates share the cost of grouping. Each column is a run
+    # of `depth` candidates, one after the other; the last run may overlap the one before.
+    depth = -(-count // WIDTH)
+    firsts = np.minimum(np.arange(0, count, depth), count - depth)
+    slots = _problem_of(starts) + problems * np.arange(depth, dtype=np.int32)[:, None]
+    columns = {f"p{c}": predicted[first : first + depth].ravel() for c, first in enumerate(firsts)}
+    maes = ", ".join(f"mae_of(absolute_error(actual, {column}))" for column in columns)
+    with _judge(wide={"slot": slots.ravel(), "actual": np.tile(actual, depth), **columns}) as con:
+        rows = con.execute(
+            f"select slot, place - 1 as place, significant(mae) as mae from ("
+            f"select slot, unnest([{maes}]) as mae, unnest(range(1, {len(firsts) + 1})) as place "
+            "from wide group by slot)"
+        ).fetchnumpy()
+    found = np.empty((problems, count))
+    step, problem = np.divmod(rows["slot"], problems)
+    found[problem, firsts[rows["place"]] + step] = rows["mae"]
+    return found
+
+
+def shortlist(
+    actual: ArrayLike,
+    predicted: ArrayLike,
+    starts: ArrayLike,
+    groups: Sequence[int],
+    names: Sequence[str],
+    *,
+    alpha: float,
+    design: str,
+    seed: int,
+    strict_pred: bool = False,
+    self_guess: bool = False,
+) -> Shortlist:
+    """The best of each group of candidates, in each problem.
+
+    Those that beat guessing are grouped by Scott-Knott on Box-Cox absolute errors, and the best
+    group is ranked by Borda count. Guessing draws from the problem's other projects.
+    """
+    actual, predicted, starts = _checked(actual, predicted, starts)
+    count = len(predicted)
+    if not len(groups) == len(names) == count or set(groups) != set(range(max(groups) + 1)):
+        raise ValueError("Each candidate needs a name and a group, and groups count from 0.")
+    # In the order of their names, candidates' numbers break ties as the names would.
+    order = np.array(sorted(range(count), key=names.__getitem__))
+    winner = np.zeros((len(starts) - 1, max(groups) + 1), dtype=np.int64)
+    reasonable = np.zeros(winner.shape, dtype=bool)
+    shared = {
+        "candidates": {"method": np.arange(count), "pool": np.asarray(groups)[order]},
+        "baselines": _baselines(actual, starts, self_guess, seed),
+    }
+    for first, last in _batches(starts, count):
+        rows = slice(starts[first], starts[last])
+        size = rows.stop - rows.start
+        batch = {
+            "dataset": np.tile(first + _problem_of(starts[first : last + 1]), count),
+            "method": np.repeat(np.arange(count, dtype=np.int32), size),
+            "project": np.tile(np.arange(size, dtype=np.int32), count),
+            "actual": np.tile(actual[rows], count),
+            "predicted": predicted[order, rows].ravel(),
+        }
+        with _judge(batch=batch, **shared) as con:
+            _prepare_shortlists(con)
+            con.execute(
+                "update experiments set alpha = ?, design = ?, strict_pred = ?",
+                [alpha, design, strict_pred],
+            )
+            for name in ("folds/start", "statistics/clusters", "folds/winners"):
+                con.execute(source(name))
+            for problem, group, method, passed in con.fetchall():
+                winner[problem, group], reasonable[problem, group] = order[method], passed
+    return Shortlist(winner, reasonable)
+
+
+def _checked(
+    actual: ArrayLike, predicted: ArrayLike, starts: ArrayLike
+) -> tuple[Floats, Floats, Ints]:
+    actual = np.ascontiguousarray(actual, dtype=np.float64)
+    predicted = np.ascontiguousarray(predicted, dtype=np.float64)
+    starts = np.asarray(starts, dtype=np.int64)
+    if predicted.shape[1:] != actual.shape or not predicted.size:
+        raise ValueError(
+            f"Predictions of shape {predicted.shape} do not fit {actual.size} efforts."
+        )
+    if starts[0] != 0 or starts[-1] != len(actual) or (np.diff(starts) < 1).any():
+        raise ValueError("The problems must cover all projects, each with at least one.")
+    if np.isnan(predicted.min()):  # DuckDB would read it as null, and leave it out of a mean
+        raise ValueError("A prediction is NaN; a failed candidate cannot be judged.")
+    return actual, predicted, starts
+
+
+def _problem_of(starts: Ints) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def _batches(starts: Ints, count: int) -> Iterator[tuple[int, int]]:
+    first = 0
+    while first < len(starts) - 1:
+        reach = int(np.searchsorted(starts, starts[first] + BATCH // count, "right")) - 1
+        last = max(reach, first + 1)
+        yield first, last
+        first = last
+
+
+def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> dict[str, Any]:
+    """Guessing in every problem; those of one size are simulated together."""
+    from .guessing import Split, guess
+
+    sizes = np.diff(starts)
+    found = np.empty((3, len(sizes)))
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        for problems in np.array_split(alike, -(-len(alike) // HISTORIES)):
+            efforts = actual[starts[problems, None] + np.arange(size)]
+            found[:, problems] = guess(efforts, Split.leave_one_out(size), self_guess, seed, 1)[:3]
+    return {"dataset": np.arange(len(sizes)), "mae": found[0], "sd": found[1], "mae_5pct": found[2]}
+
+
+@contextmanager
+def _judge(**tables: dict[str, Any]) -> Iterator[Connection]:
+    """The process's own DuckDB, with these arrays as tables."""
+    with _turn:
+        con = _instance(os.getpid())
+        try:
+            for name, columns in tables.items():
+                con.register(name, columns)
+            yield con
+        finally:
+            for name in tables:
+                con.unregister(name)
+
+
+@cache
+def _instance(process: int) -> Connection:
+    """Keyed by process, because a forked worker must not use its parent's."""
+    con = private_instance(threads=1)
+    mae = next(measure.expression for measure in built_in() if measure.name == "mae")
+    con.execute(source("tables") + source("stored") + source("macros"))
+    con.execute(f"create macro mae_of(ae) as {mae}")
+    return con
+
+
+@cache
+def _prepare_shortlists(con: Connection) -> None:
+    from .udfs import register
+
+    register(con)
+    con.execute(source("folds/inputs"))
+    for name in VIEWS.split():
+        create_view(con, name)

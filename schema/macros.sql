@@ -1,0 +1,50 @@
+-- Formulas that several views share. They run on the reader's DuckDB, so each guards against the
+-- inputs on which 1.4 and 2.0 disagree.
+
+create or replace macro tenth_digit_scale(x) as pow(10, 9 - floor(log10(abs(x))));
+
+-- Ten significant digits, so that floating-point noise never decides a comparison.
+create or replace macro significant(x) as case
+    when abs(x) between 1e-290 and 1e290
+        then round(x * tenth_digit_scale(x)) / tenth_digit_scale(x)
+    else x
+end;
+
+-- Unlike avg, favg gives the same bits in any row order; DuckDB 1.4's cannot add infinities.
+create or replace macro mean_of(x) as case when isnan(favg(x)) then avg(x) else favg(x) end;
+
+-- The same at half the cost, for values that are never negative.
+create or replace macro mean_error(x) as case when isnan(favg(x)) then 'inf' else favg(x) end;
+
+create or replace macro absolute_error(actual, predicted) as abs(actual - predicted);
+
+create or replace macro variance_of(x) as
+    greatest(favg(x * x) - favg(x) * favg(x), 0) * count(x) / nullif(count(x) - 1, 0);
+
+create or replace macro log_residual(actual, predicted) as
+    ln(actual) - ln(case when predicted > 0 then predicted end);
+
+create or replace macro accuracy(mae, guessing_mae) as 1 - mae / nullif(guessing_mae, 0);
+
+-- What is ranked: lower is better, and a value that is missing or not finite comes last.
+create or replace macro standing_of(x, better) as case
+    when not coalesce(isfinite(x), false) then 'inf'::double
+    else significant(case when better = 'higher' then 0 - x else x end)
+end;
+
+-- Stand-ins for the Python functions, so that a plain client explains itself.
+create or replace macro wilcoxon(x, y) as
+    error('wilcoxon() needs Python: use "effortdb sql", or the view comparisons')::double;
+
+create or replace macro scott_knott(lists) as
+    error('scott_knott() needs Python: use "effortdb sql", or the view scott_knott')::integer[];
+
+-- A null list leaves everything in.
+create or replace macro is_among(name, names) as
+    names is null or list_contains(names::varchar[], name);
+
+-- One row per experiment: it is optimistic as a whole if any of its datasets is.
+create or replace macro experiment_flags() as table
+select experiment, bool_or(optimistic) as optimistic,
+from datasets
+group by experiment;

@@ -1,0 +1,6 @@
+-- Mean absolute error, in the unit of effort.
+--
+-- label: MAE
+-- vector: ae
+-- used_in: contests, borda
+mean_error(ae)

@@ -1,0 +1,23 @@
+-- One custom measure. It is stored, from rows in a fixed order, so that any aggregate gives the
+-- same bits every time and in every client.
+insert into stored_custom_values
+with per_repeat as (
+    select
+        experiment,
+        dataset,
+        method,
+        (
+            {expression}
+        )::double as value,
+    from ordered_errors as errors
+    group by experiment, dataset, method, repeat
+)
+
+select
+    experiment,
+    dataset,
+    method,
+    $measure,
+    case when count(value) = count(*) then mean_of(value) end,
+from per_repeat
+group by experiment, dataset, method

@@ -1,0 +1,27 @@
+-- All pairs of a dataset's contestants under one error vector, in one call.
+insert into stored_pairs
+with tested as materialized (
+    select
+        experiment,
+        dataset,
+        vector,
+        list(method order by method) as methods,
+        py_pairs(list(errors order by method), test, correction = 'holm') as tests,
+        projects,
+    from vectors
+    unpivot (errors for vector in (ae, mre, mer, bre, ibre))
+    inner join experiments using (experiment)
+    group by experiment, dataset, vector, projects, test, correction
+)
+
+select
+    experiment,
+    dataset,
+    vector,
+    unnest(firsts(methods)),
+    unnest(seconds(methods)),
+    unnest(tests.p_unadjusted),
+    unnest(tests.p_adjusted),
+    unnest(tests.dominance),
+    projects,
+from tested

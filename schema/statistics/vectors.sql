@@ -1,0 +1,15 @@
+-- Each cell's errors in project order, so that all cells of a dataset are paired. They are packed
+-- once, because handing a list to Python costs far more than handing it bytes.
+select
+    experiment,
+    dataset,
+    method,
+    count(*) as projects,
+    py_packed(list(ae order by project)) as ae,
+    py_packed(list(mre order by project)) as mre,
+    py_packed(list(mer order by project)) as mer,
+    py_packed(list(bre order by project)) as bre,
+    py_packed(list(ibre order by project)) as ibre,
+from project_errors
+where experiment = $experiment and dataset in $datasets and method in $methods
+group by experiment, dataset, method

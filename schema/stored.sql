@@ -1,0 +1,102 @@
+-- What only Python can compute, kept so that the views work in any client. All of it follows from
+-- the base tables: `invalidate` deletes it and `refresh` fills it in again.
+
+-- What each part of the statistics was computed from; see statistics/signatures.sql.
+create table stored_signatures (
+    experiment varchar not null,
+    dataset varchar,  -- null for the part that spans an experiment's datasets
+    part varchar not null,  -- guessing, dataset or overall
+    signature varchar not null,
+);
+
+create table stored_guessing (
+    experiment varchar not null,
+    dataset varchar not null,
+    repeat integer not null,
+    mae double,
+    sd double,
+    mae_5pct double,
+    project_errors double[],  -- each tested project's expected error, in project order
+);
+
+create table stored_custom_values (
+    experiment varchar not null,
+    dataset varchar not null,
+    method varchar not null,
+    measure varchar not null,
+    value double,
+);
+
+-- Each pair once, with method < rival.
+create table stored_pairs (
+    experiment varchar not null,
+    dataset varchar not null,
+    vector varchar not null,
+    method varchar not null,
+    rival varchar not null,
+    p_unadjusted double not null,
+    p_adjusted double,  -- null without a correction
+    dominance bigint not null,  -- Cliff's delta times projects squared; a third of a double's size
+    projects bigint not null,
+);
+
+create table stored_tallies (
+    experiment varchar not null,
+    dataset varchar not null,
+    measure varchar not null,
+    method varchar not null,
+    wins integer not null,
+    ties integer not null,
+    losses integer not null,
+);
+
+create table stored_clusters (
+    experiment varchar not null,
+    dataset varchar not null,
+    pool varchar not null,  -- contestants, or ensembles (the reasonable ones)
+    method varchar not null,
+    cluster integer not null,
+    transformed_mean double,
+    exponent double not null,
+    shift double not null,
+);
+
+create table stored_profiles (
+    experiment varchar not null,
+    dataset varchar not null,
+    method varchar not null,
+    esd_cluster integer not null,
+    nonparametric_cluster integer not null,
+    sa_low double,
+    sa_high double,
+    normality struct(scale varchar, distance double, p_kolmogorov double, p_lilliefors double)[],
+);
+
+create table stored_friedman (
+    experiment varchar not null,
+    dataset varchar not null,
+    methods varchar[] not null,
+    test struct(
+        blocks integer, chi2 double, p_value double, critical_difference double, mean_ranks double[]
+    ),
+);
+
+create table stored_overall_friedman (
+    experiment varchar not null,
+    measure varchar not null,
+    methods varchar[] not null,
+    test struct(
+        blocks integer, chi2 double, p_value double, critical_difference double, mean_ranks double[]
+    ),
+);
+
+-- Each pair once, with method < rival.
+create table stored_overall_pairs (
+    experiment varchar not null,
+    measure varchar not null,
+    method varchar not null,
+    rival varchar not null,
+    p_unadjusted double not null,
+    p_adjusted double not null,
+    worse tinyint not null,  -- 1 if the signed ranks favour the rival, -1 the method, 0 neither
+);

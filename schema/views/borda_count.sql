@@ -1,0 +1,46 @@
+-- The Borda count within each pool of `entries` (experiment, dataset, pool, method).
+create or replace macro borda_count(entries) as table
+with ballots as (
+    select
+        experiment,
+        dataset,
+        pool,
+        method,
+        measure,
+        standing,
+        measure_values.optimistic,
+        -- A point for each method behind, and half a point for each one level.
+        (
+            rank() over (partition by experiment, dataset, pool, measure order by standing desc)
+            + count(*) over (partition by experiment, dataset, pool, measure order by standing desc)
+        ) / 2 - 1 as points,
+    from query_table(entries)
+    inner join measure_values using (experiment, dataset, method)
+    inner join measure_definitions using (experiment, measure)
+    where in_borda
+),
+
+totals as (
+    select
+        experiment,
+        dataset,
+        pool,
+        method,
+        sum(points) as points,
+        min(standing) filter (where measure = 'mae') as mae,
+        any_value(optimistic) as optimistic,
+    from ballots
+    group by experiment, dataset, pool, method
+)
+
+select
+    experiment,
+    dataset,
+    pool,
+    method,
+    points,
+    row_number() over (
+        partition by experiment, dataset, pool order by points desc, mae, method
+    ) as position,
+    optimistic,
+from totals;

@@ -1,0 +1,10 @@
+-- One row per dataset and contestant: its Scott-Knott group, on Box-Cox absolute errors.
+--
+-- cluster: The group; 1 has the lowest errors.
+-- transformed_mean: The mean of the transformed errors, by which the groups are ordered.
+-- design: blocked (by project) or oneway.
+select experiment, dataset, method, cluster, transformed_mean, design, optimistic,
+from stored_clusters
+inner join datasets using (experiment, dataset)
+inner join experiments using (experiment)
+where pool = 'contestants'
