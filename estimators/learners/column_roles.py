@@ -13,8 +13,9 @@ Mask = NDArray[np.bool_]
 RATING_STEPS = 7  # a rating's values are multiples of one step, and at most this many of them
 SIZE_SPREAD = 0.35  # the least standard deviation of a size's logarithm
 ZERO_SHIFT = 0.1  # added to a column with zeros before its logarithm, as a share of its median
-FAR_ABOVE = np.log(100)  # a size beyond the largest one counts less and less, up to this much
-FAR_BELOW = 5  # a size counts as at least the smallest one divided by this
+# A size is taken at its word up to this factor outside the history. Below that it counts no
+# further; above, it counts less and less, up to the same factor again.
+FAR = 10
 MOST_LEVELS = 400  # over all categories; bounds the time and memory of a fit
 
 
@@ -52,7 +53,10 @@ def roles(fold: Fold, effort_spread: float) -> Roles:
     rating = repeats & (step * (RATING_STEPS + 0.5) > 1)
     rating &= ~(np.abs(multiples - np.round(multiples)) > 1e-6).any(axis=1)
     switch = (kind == INDICATOR) | ((distinct == 2) & (low == 0))
-    logged = ~switch & ~rating & ((low > 0) | ((low == 0) & (kind != ORDINAL)))
+    logged = ~switch & ((low > 0) | ((low == 0) & (kind != ORDINAL)))
+    # Where nothing else could be a size, small whole numbers may be one: a team, or story points.
+    beside_a_size = (logged & ~rating & (kind != ORDINAL) & (low < 0.5)).any()
+    logged &= ~(rating & (beside_a_size | (kind == ORDINAL)))
     x[logged] = _logarithms(x[logged], ordered[logged])
 
     missing = np.isnan(x)
@@ -66,7 +70,8 @@ def roles(fold: Fold, effort_spread: float) -> Roles:
     margin = np.where(driver, spread / 2, 0)[:, None]
     bottom, top = x[:, :rows].min(axis=1)[:, None], x[:, :rows].max(axis=1)[:, None]
     new = x[:, rows:]
-    grown = np.minimum(new, top) + FAR_ABOVE * np.tanh(np.maximum(new - top, 0) / FAR_ABOVE)
+    far = np.log(FAR)
+    grown = np.minimum(new, top + far) + far * np.tanh(np.maximum(new - top - far, 0) / far)
     x[:, rows:] = np.where(size[:, None], grown, np.clip(new, bottom - margin, top + margin))
     return Roles(
         _filled(x[size], missing[size], rows),
@@ -87,7 +92,7 @@ def _logarithms(x: Floats, ordered: Floats) -> Floats:
     zeros, positive = (ordered == 0).sum(axis=1), (ordered > 0).sum(axis=1)
     median = ordered[np.arange(len(x)), zeros + positive // 2]
     shift = np.where(zeros > 0, ZERO_SHIFT * median, 0)[:, None]
-    return np.log(np.maximum(x + shift, np.maximum(shift, ordered[:, :1] / FAR_BELOW)))
+    return np.log(np.maximum(x + shift, np.maximum(shift, ordered[:, :1] / FAR)))
 
 
 def _filled(sizes: Floats, missing: Mask, rows: int) -> Floats:

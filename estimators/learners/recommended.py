@@ -70,7 +70,7 @@ def _model(columns: Roles, y: Floats, effort_spread: float) -> tuple[Design, Pri
     families = np.append(
         np.repeat([b.family for b in blocks], counts), family + columns.level_source
     )
-    return Design(terms, columns.levels, levels), Prior(
+    return Design(terms, columns.levels.T, levels), Prior(
         np.repeat([*(block.mean for block in blocks), 0], [*counts, levels]),
         np.repeat([*(block.spread for block in blocks), LEVEL_SPREAD], [*counts, levels]),
         families,
@@ -102,12 +102,15 @@ def _size_terms(sizes: Floats, y: Floats, effort_spread: float) -> list[Terms]:
     width = max(overall[:rows].std(), 1e-9)
     bend = (np.clip(overall, overall[:rows].min(), overall[:rows].max()) / width) ** 2
     scale = max(width, effort_spread)
+    mix = [
+        Terms(excess[None] / effort_spread, SUM_SPREAD),
+        Terms(parts / whole / effort_spread, SHARE_SPREAD),
+    ]
     return [
         Terms(overall[None] / scale, ELASTICITY_SPREAD, ELASTICITY),
         Terms(bend[None], BEND_SPREAD),
-        Terms(excess[None] / effort_spread, SUM_SPREAD),
-        Terms(parts / whole / effort_spread, SHARE_SPREAD),
         Terms(standard, SIZE_SPREAD, family=SIZES),
+        *(mix if len(sizes) > 1 else []),
     ]
 
 

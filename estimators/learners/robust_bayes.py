@@ -7,28 +7,28 @@ import numpy as np
 from ..folds import Floats, Ints
 from .column_roles import Mask, total
 
-ROUNDS = 6
+ROUNDS = 7
+LONG = 1000  # above this many rows, only every third round works out a new covariance
 BAND = 4.0  # residuals count squared within a band that narrows as rows grow, and absolute beyond
 GROSS = 4.0  # a residual of this many typical ones has half the pull
+NOISE = 0.4  # a guess at the typical residual, which counts as one row
 FAMILY_WEIGHT = 2.0  # how many well-determined coefficients a family's prior spread is worth
 OWN_WEIGHT = 2.0  # the degrees of freedom of a heavy-tailed prior
-NOISE_WEIGHT = 1.0  # how many rows the prior guess of the noise is worth
-NOISE = 0.4  # that guess: the mean absolute residual, for a target of unit spread
 
 
 class Design(NamedTuple):
     """Numeric terms, then one indicator for each level, which is never spelt out."""
 
     terms: Floats  # [terms, rows]
-    levels: Ints  # [categories, rows]; `level_count` stands for none
+    levels: Ints  # [rows, categories]; `level_count` stands for none
     level_count: int
 
     def rows(self, chosen: slice) -> "Design":
-        return Design(self.terms[:, chosen].copy(), self.levels[:, chosen].copy(), self.level_count)
+        return Design(self.terms[:, chosen].copy(), self.levels[chosen].copy(), self.level_count)
 
     def times(self, coefficients: Floats) -> Floats:
         slopes, effects = coefficients[: len(self.terms)], coefficients[len(self.terms) :]
-        return total(self.terms * slopes[:, None]) + total(np.append(effects, 0)[self.levels])
+        return total(self.terms * slopes[:, None]) + total(np.append(effects, 0)[self.levels].T)
 
     def sums(self, values: Floats) -> Floats:
         """The transposed design times `values`."""
@@ -42,16 +42,18 @@ class Design(NamedTuple):
         if count:
             gram[:terms, terms:] = [self._level_sums(row) for row in weighted]
             gram[terms:, :terms] = gram[:terms, terms:].T
-            first, second = np.triu_indices(len(self.levels), 1)
-            pairs = (self.levels * (count + 1))[first] + self.levels[second]
-            shared = np.bincount(pairs.ravel(), np.tile(weights, len(pairs)), (count + 1) ** 2)
-            shared = shared.reshape(count + 1, count + 1)[:count, :count]
+            pairs = np.zeros((count + 1) ** 2)
+            for last in range(1, self.levels.shape[1]):
+                cells = self.levels[:, :last] + self.levels[:, last, None] * (count + 1)
+                np.add.at(pairs, cells.ravel(), weights.repeat(last))
+            shared = pairs.reshape(count + 1, count + 1)[:count, :count]
             gram[terms:, terms:] = shared + shared.T + np.diag(self._level_sums(weights))
         return gram
 
     def _level_sums(self, values: Floats) -> Floats:
-        repeated = np.tile(values, len(self.levels))
-        return np.bincount(self.levels.ravel(), repeated, self.level_count + 1)[:-1]
+        sums = np.zeros(self.level_count + 1)
+        np.add.at(sums, self.levels.ravel(), values.repeat(self.levels.shape[1]))
+        return sums[:-1]
 
 
 class Prior(NamedTuple):
@@ -66,41 +68,53 @@ class Prior(NamedTuple):
 def fit(design: Design, y: Floats, prior: Prior) -> Floats:
     """The coefficients for a target of unit spread.
 
-    Each round solves a weighted ridge regression, then updates the rows' weights from their
-    residuals and the prior variances by MacKay's rule.
+    Each round takes a Newton step on a weighted ridge regression, then updates the prior variances
+    by MacKay's rule and the rows' weights from their residuals. With a new covariance the step
+    solves that regression exactly; with an old one it still goes downhill.
     """
-    rows = len(y)
-    target = y - design.times(prior.mean)
-    weights, noise = np.ones(rows), 1.5 * NOISE**2
-    shared, own, change = np.ones((3, len(prior.mean)))
-    for _ in range(ROUNDS):
-        variance = prior.spread**2 * shared * own
-        covariance = np.linalg.inv(design.gram(weights / noise) + np.diag(1 / variance))
-        change = covariance @ design.sums(weights / noise * target)
-        determined = np.clip(1 - covariance.diagonal() / variance, 0, 1)
+    residuals = y - design.times(prior.mean)
+    weights = np.full(len(y), 1 / (1.5 * NOISE**2))
+    variance, change = prior.spread**2, np.zeros(len(prior.mean))
+    own, covariance, determined = np.ones(len(change)), np.empty(0), np.empty(0)
+    for number in range(ROUNDS):
+        afresh = len(y) <= LONG or number % 3 == 0
+        if afresh:
+            covariance = np.linalg.inv(design.gram(weights) + np.diag(1 / variance))
+            determined = np.clip(1 - covariance.diagonal() / variance, 0, 1)
+        gradient = design.sums(weights * residuals) - change / variance
+        step = covariance @ gradient
+        moved = design.times(step)
+        length = step @ gradient / (weights @ moved**2 + step @ (step / variance) + 1e-300)
+        change, residuals = change + length * step, residuals - length * moved
 
-        residuals = target - design.times(change)
-        weights, noise = _reweighted(residuals, determined.sum(), noise)
-
-        squares = (change / prior.spread) ** 2
-        seen = np.bincount(prior.family, squares / own) + FAMILY_WEIGHT
-        families = seen / (np.bincount(prior.family, determined) + FAMILY_WEIGHT)
-        shared = np.where(prior.family > 0, families[prior.family], 1)
-        own = np.where(prior.heavy, (squares / shared + OWN_WEIGHT) / (determined + OWN_WEIGHT), 1)
+        weights = _weights(residuals, determined.sum())
+        if afresh:
+            shared, own = _learnt_variances(prior, change, determined, own)
+            variance = prior.spread**2 * shared * own
     return prior.mean + change
 
 
-def _reweighted(residuals: Floats, used: float, noise: float) -> tuple[Floats, float]:
-    """Each row's weight, and the noise variance that goes with a weight of 1."""
+def _learnt_variances(
+    prior: Prior, change: Floats, determined: Floats, own: Floats
+) -> tuple[Floats, Floats]:
+    """Two factors on each prior variance: its family's, and its own."""
+    squares = (change / prior.spread) ** 2
+    families = np.bincount(prior.family, squares / own) + FAMILY_WEIGHT
+    families /= np.bincount(prior.family, determined) + FAMILY_WEIGHT
+    families[0] = 1
+    shared = families[prior.family]
+    own = (squares / shared + OWN_WEIGHT) / (determined + OWN_WEIGHT)
+    return shared, np.where(prior.heavy, own, 1)
+
+
+def _weights(residuals: Floats, used: float) -> Floats:
+    """Each row's precision, given that the fit has used up `used` degrees of freedom."""
     rows = len(residuals)
-    free = max(rows - used, 0)
-    sizes = np.abs(residuals)
-    typical = (np.minimum(sizes, 4 * np.median(sizes)).sum() + NOISE_WEIGHT * NOISE) / (
-        np.sqrt(free * rows) + NOISE_WEIGHT
-    )
-    squares = residuals**2 + noise * used / rows
-    near = 1 / np.sqrt(1 + squares / (BAND * rows**-0.25 * typical) ** 2)
-    weights = near / (1 + squares / (GROSS * typical) ** 2)
+    free, sizes = max(rows - used, 0), np.abs(residuals)
+    capped = np.minimum(sizes, 4 * np.partition(sizes, rows // 2)[rows // 2])
+    squares = (sizes * (np.sqrt(free * rows) + 1) / (capped.sum() + NOISE)) ** 2
+    near = 1 / (1 + squares * np.sqrt(rows) / BAND**2)
+    weights = np.sqrt(near) / (1 + squares / GROSS**2)
+    # The sandwich variance, which keeps the data's say against the priors right for any noise.
     pulls = weights * residuals
-    variance = (pulls @ pulls + NOISE_WEIGHT * NOISE**2) / (free + NOISE_WEIGHT)
-    return weights, variance / np.mean(weights * near**2)
+    return weights * np.mean(weights * near) * (free + 1) / (pulls @ pulls + NOISE**2)
