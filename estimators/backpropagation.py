@@ -6,12 +6,15 @@ textbook steps leave three multiplications and one store for each weight and row
 - One pass over the weights applies the last row's update and sums the next row's inputs.
 - The momentum term is the difference between the weights and the weights before them. The new
   weights overwrite the older copy, and the copies then swap roles.
-- Hidden weights are stored times `GAIN`, which turns the logistic function's e into 2.
+- Hidden weights are stored times `_GAIN`, which turns the logistic function's e into 2.
 
-Within a network each step waits for the one before, so several groups of lanes take turns.
+A network lies in memory in the order in which a step reads it: a header, then its hidden units in
+tiles small enough for the registers. Each step waits for the one before, so several groups of
+lanes take turns.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,141 +22,193 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from .folds import Floats, Ints
 from .jit import kernel
-from .simd import Pointer, Value, Variable, array, loop
+from .simd import VECTOR_BYTES, Pointer, Value, Variable, loop, switch, unpack, vectors
 
-GAIN = -1 / math.log(2)
+# A network's weights have one column for each hidden unit, and these lines, one for each input.
+OUTPUT, BIAS, INPUTS = range(3)
+# In memory each tile has one line more, for its units' levels. It comes first.
+_LEVEL = -1
+_RATE, _MOMENTUM, _ERROR, _OUTPUT_BIAS, _HEADER = range(5)
+
+_GAIN = -1 / math.log(2)
 # Weka's logistic function is exactly 0 or 1 beyond 45. Diverging networks depend on that.
-_SATURATED = 45 * -GAIN
+_SATURATED = 45 * -_GAIN
 # 2^f is (f² + af + b) / (f² - af + b) to within 5e-7 for |f| ≤ 1/2: a minimax fit.
 _A, _B = 8.67783884, 25.03910668
-# The most units that one pass keeps in registers: two each, and five to spare, of AVX2's 16.
-_TILE = 5
+# Weka gives up on a learning rate when the squared error overflows a double.
+_OVERFLOW = math.sqrt(np.finfo(np.float64).max)
+# Three units are the fastest tile. The last may take a fourth, so that none is left alone.
+_TILE, _TILE_SIZES = 3, range(1, 5)
+# Groups that take turns should share the first-level cache, and their rows should stay small.
+_GROUPS, _WEIGHT_BYTES, _ROW_BYTES = 4, 24 * 2**10, 16 * 2**20
+# Steps times weights between checks for overflow, which also let an interrupt through.
+_STRETCH = 1_000_000
 
-# A group's `state` holds these, then one vector for each hidden unit.
-RATE, MOMENTUM, ERROR, BIAS, _OTHER_BIAS, UNITS = range(6)
-# The lines of `weights`: output weights, hidden biases, then the hidden weights input by input.
-OUTPUT, HIDDEN_BIAS, INPUTS = range(3)
+
+class Networks(NamedTuple):
+    output_bias: Floats  # [networks]
+    weights: Floats  # [networks, INPUTS + inputs, hidden]
+
+
+def groups_at_once(rows: int, inputs: int, hidden: int) -> int:
+    weight_bytes = 2 * (1 + INPUTS + inputs) * hidden * VECTOR_BYTES
+    row_bytes = rows * (inputs + 1) * VECTOR_BYTES
+    return max(min(_GROUPS, _WEIGHT_BYTES // weight_bytes, _ROW_BYTES // row_bytes), 1)
+
+
+def train(
+    rows: NDArray[Any], start: Networks, rates: Floats, momenta: Floats, epochs: int
+) -> tuple[Networks, NDArray[np.bool_]]:
+    """Train one network in each lane, all from the one in `start`, and say which did not overflow.
+
+    `rows` is [rows, groups, inputs + 1, lanes] with the target last, and sets the precision.
+    """
+    count, groups = rows.shape[:2]
+    _, lines, hidden = start.weights.shape
+    tiles, places = _layout(lines, hidden)
+    gains = np.where(np.arange(lines) == OUTPUT, 1, _GAIN)[:, np.newaxis]
+    memory = vectors((2, groups, _HEADER + (1 + lines) * hidden), rows.dtype)
+    memory[:, :, _RATE] = rates.reshape(groups, -1)
+    memory[:, :, _MOMENTUM] = momenta.reshape(groups, -1)
+    memory[:, :, _OUTPUT_BIAS] = start.output_bias[0]
+    memory[:, :, places] = (start.weights[0] * gains)[..., np.newaxis]
+
+    steps, stretch = count * epochs + 1, _STRETCH // places.size + 1
+    sound, latest = np.ones(len(rates), dtype=np.bool_), memory[0]
+    for first in range(0, steps, stretch):
+        stop = min(first + stretch, steps)
+        take_steps(rows, memory, tiles, first, stop)
+        latest = memory[(stop - 1) % 2]
+        sound &= np.abs(latest[:, _ERROR].ravel()) < _OVERFLOW * rates
+        if not sound.any():
+            break
+    learned = np.concatenate(latest.transpose(0, 2, 1), dtype=np.float64)
+    sound &= np.abs(learned).max(axis=1) < _OVERFLOW
+    return Networks(learned[:, _OUTPUT_BIAS].copy(), learned.take(places, axis=1) / gains), sound
+
+
+def _layout(lines: int, hidden: int) -> tuple[Ints, Ints]:
+    """The size of each tile, and where each weight lies in a network's memory."""
+    whole = max(hidden - 2, 0) // _TILE
+    tiles = np.array([_TILE] * whole + [hidden - whole * _TILE], dtype=np.int64)
+    size, first = np.repeat(tiles, tiles), np.repeat(np.cumsum(tiles) - tiles, tiles)
+    line = np.arange(lines)[:, np.newaxis] - _LEVEL
+    return tiles, _HEADER + first * (1 + lines) + line * size + np.arange(hidden) - first
 
 
 @kernel
-def train(
-    rows: NDArray[Any], weights: NDArray[Any], state: NDArray[Any], first: int, last: int
+def take_steps(
+    rows: NDArray[Any], memory: NDArray[Any], tiles: Ints, first: int, stop: int
 ) -> None:
-    """Take steps `first` to `last - 1`. Step s learns from row s - 1 and reads row s, cyclically.
-
-    rows:    [rows, groups, inputs + 1, lanes], with the target last
-    weights: [groups, INPUTS + inputs, 2, hidden, lanes]; step s writes copy s % 2
-    state:   [groups, UNITS + hidden, lanes]; the output's bias has its two copies from BIAS on
-    """
-    _train(rows, weights, state, first, last)  # pyright: ignore[reportCallIssue]
-
-
-class _Group(NamedTuple):
-    """Where one group of lanes finds its numbers during one step."""
-
-    last_row: Pointer
-    row: Pointer
-    current: Pointer  # the weights that the last row met
-    other: Pointer  # the weights before those, until the step replaces them
-    state: Pointer
-    inputs: Value
-    hidden: Value
-    copy: Value  # which copy `other` is
+    """Step s learns from row s - 1, reads row s and writes copy s % 2. Rows wrap around."""
+    _steps(rows, memory, tiles, first, stop)  # pyright: ignore[reportCallIssue]
 
 
 @intrinsic
-def _train(typing: Any, rows: Any, weights: Any, state: Any, first: Any, last: Any) -> Any:
+def _steps(typing: Any, rows: Any, memory: Any, tiles: Any, first: Any, stop: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        row_data, (count, groups, columns) = array(context, builder, rows, arguments[0])
-        weight_data, (_, lines, _, hidden) = array(context, builder, weights, arguments[1])
-        state_data, (_, state_size) = array(context, builder, state, arguments[2])
-        start, stop = (Value(builder, argument) for argument in arguments[3:])
-        position = Variable((start + count - 1) % count)
-        tiles = _tiles(hidden)
+        table, (count, groups, columns, _) = unpack(context, builder, rows, arguments[0])
+        copies, (_, _, size, _) = unpack(context, builder, memory, arguments[1])
+        sizes, (tile_count,) = unpack(context, builder, tiles, arguments[2])
+        begin, end = (Value(builder, argument) for argument in arguments[3:])
+        shape = _Shape(sizes, tile_count, columns - 1)
+        position = Variable((begin + count - 1) % count)
 
-        with loop(start, stop) as step:
+        with loop(begin, end) as step:
             before = position.get()
             now = (before + 1).where("<", count, before + 1, 0)
             position.set(now)
-            copy = step % 2
+            old, new = (copies + (step + turn) % 2 * groups * size for turn in (1, 0))
+            last_rows, next_rows = (table + row * groups * columns for row in (before, now))
+            reading, writing = Variable(old), Variable(new)
+            with loop(0, groups) as group:
+                at = group * columns
+                _learn(shape, reading, writing, last_rows + at, next_rows + at)
+            writing.set(new)
+            with loop(0, groups) as group:
+                target = next_rows[group * columns + shape.inputs]
+                _respond(shape, writing, target, np.finfo(rows.dtype.name))
 
-            def group(index: Value) -> _Group:
-                own = weight_data + index * lines * hidden * 2
-                return _Group(
-                    last_row=row_data + (before * groups + index) * columns,
-                    row=row_data + (now * groups + index) * columns,
-                    current=own + (hidden - copy * hidden),
-                    other=own + copy * hidden,
-                    state=state_data + index * state_size,
-                    inputs=columns - 1,
-                    hidden=hidden,
-                    copy=copy,
-                )
-
-            with loop(0, groups) as index:
-                for size, begin, end in tiles:
-                    with loop(begin, end, size) as unit:
-                        _update_and_sum(group(index), unit, size)
-            with loop(0, groups) as index:
-                _activate(group(index), np.finfo(rows.dtype.name))
-
-    return types.void(rows, weights, state, types.int64, types.int64), emit
+    return types.void(rows, memory, tiles, types.int64, types.int64), emit
 
 
-def _tiles(hidden: Value) -> list[tuple[int, Value, Value]]:
-    """Share the units evenly among the fewest passes: each size, with the units that it takes."""
-    passes = (hidden + (_TILE - 1)) / _TILE
-    tiles, begin = [], hidden.like(0)
-    for size in range(_TILE, 0, -1):
-        # The units that would be left over if every remaining pass were one smaller.
-        over = hidden - begin - passes * (size - 1)
-        count = over.where(">", 0, over, 0)
-        tiles.append((size, begin, begin + count * size))
-        begin, passes = begin + count * size, passes - count
-    return tiles
+class _Shape(NamedTuple):
+    tile_sizes: Pointer
+    tiles: Value
+    inputs: Value
+
+    def each_tile(self, emit: Callable[..., None], *cursors: Variable[Pointer]) -> None:
+        """Run `emit(size, *tile)` on each tile, moving the cursors from one network to the next."""
+
+        def visit(size: int) -> None:
+            emit(size, *(cursor.get() for cursor in cursors))
+            for cursor in cursors:
+                cursor.set(cursor.get() + (self.inputs + (1 + INPUTS)) * size)
+
+        for cursor in cursors:
+            cursor.set(cursor.get() + _HEADER)
+        with loop(0, self.tiles) as tile:
+            switch(self.tile_sizes[tile], _TILE_SIZES, visit)
 
 
-def _coasted(current: Value, previous: Value, momentum: Value) -> Value:
-    """Where momentum alone takes a weight."""
-    return (current - previous).times_plus(momentum, current)
+def _line(tile: Pointer, size: int, line: Value | int) -> Pointer:
+    return tile + (line - _LEVEL) * size
 
 
-def _update_and_sum(group: _Group, first: Value, size: int) -> None:
-    """Move the weights of `size` units, and leave their sums for the new row in the state."""
-    current, other, units = group.current + first, group.other + first, group.state + UNITS + first
-    momentum, error = group.state[MOMENTUM], group.state[ERROR]
-    line = group.hidden * 2
-    deltas, sums = [], []
-    for unit in range(size):
-        level, weight = units[unit], current[unit]
-        other[unit] = error.times_plus(level, _coasted(weight, other[unit], momentum))
-        delta = (-level).times_plus(level, level) * weight * (error * GAIN)
-        at = line * HIDDEN_BIAS + unit
-        other[at] = bias = _coasted(current[at], other[at], momentum) + delta
-        deltas.append(delta)
-        sums.append(Variable(bias))
-    with loop(0, group.inputs) as column:
-        last_x, x = group.last_row[column], group.row[column]
-        here, there = current + line * (column + INPUTS), other + line * (column + INPUTS)
-        for unit, (delta, total) in enumerate(zip(deltas, sums, strict=True)):
-            weight = delta.times_plus(last_x, _coasted(here[unit], there[unit], momentum))
-            there[unit] = weight
-            total.set(weight.times_plus(x, total.get()))
-    for unit, total in enumerate(sums):
-        units[unit] = total.get()
+def _learn(
+    shape: _Shape,
+    reading: Variable[Pointer],
+    writing: Variable[Pointer],
+    last_row: Pointer,
+    row: Pointer,
+) -> None:
+    """Move every weight, and leave each unit's sum over the new row in place of its level."""
+    header = reading.get()
+    momentum, error = header[_MOMENTUM], header[_ERROR]
+    hidden_error = error * _GAIN
+
+    def move(old: Pointer, new: Pointer, at: int, push: Value, by: Value | None = None) -> Value:
+        weight = old[at]
+        pushed = weight + push if by is None else push.times_plus(by, weight)
+        new[at] = moved = (weight - new[at]).times_plus(momentum, pushed)
+        return moved
+
+    def tile(size: int, old: Pointer, new: Pointer) -> None:
+        def copies(line: Value | int) -> tuple[Pointer, Pointer]:
+            return _line(old, size, line), _line(new, size, line)
+
+        deltas, sums = [], []
+        for unit in range(size):
+            level, weight = old[unit], _line(old, size, OUTPUT)[unit]
+            move(*copies(OUTPUT), unit, error, level)
+            deltas.append((-level).times_plus(level, level) * weight * hidden_error)
+            sums.append(Variable(move(*copies(BIAS), unit, deltas[unit])))
+        with loop(0, shape.inputs) as column:
+            last_x, x = last_row[column], row[column]
+            for unit in range(size):
+                weight = move(*copies(column + INPUTS), unit, deltas[unit], last_x)
+                sums[unit].set(weight.times_plus(x, sums[unit].get()))
+        for unit in range(size):
+            new[unit] = sums[unit].get()
+
+    move(header, writing.get(), _OUTPUT_BIAS, error)
+    shape.each_tile(tile, reading, writing)
 
 
-def _activate(group: _Group, number: np.finfo) -> None:
-    """Turn the sums into the units' levels, and find the row's error times the learning rate."""
-    state = group.state
-    current, other = state + (BIAS + 1) + group.copy * -1, state + BIAS + group.copy
-    other[0] = bias = _coasted(current[0], other[0], state[MOMENTUM]) + state[ERROR]
-    excess = Variable(bias - group.row[group.inputs])
-    with loop(0, group.hidden) as unit:
-        state[unit + UNITS] = level = _logistic(state[unit + UNITS], number)
-        excess.set(level.times_plus(group.other[unit], excess.get()))
-    state[ERROR] = excess.get() * -state[RATE]
+def _respond(shape: _Shape, cursor: Variable[Pointer], target: Value, number: np.finfo) -> None:
+    """Turn the sums into levels, and find the row's error times the learning rate."""
+    header = cursor.get()
+    excess = Variable(header[_OUTPUT_BIAS] - target)
+
+    def tile(size: int, units: Pointer) -> None:
+        for unit in range(size):
+            units[unit] = level = _logistic(units[unit], number)
+            excess.set(level.times_plus(_line(units, size, OUTPUT)[unit], excess.get()))
+
+    shape.each_tile(tile, cursor)
+    header[_ERROR] = excess.get() * -header[_RATE]
 
 
 def _logistic(power: Value, number: np.finfo) -> Value:

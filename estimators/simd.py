@@ -1,19 +1,19 @@
 """Write vector code with Python's operators, for loops that numba will not vectorise by itself.
 
 Nothing here computes. Each operation appends an LLVM instruction to the function being compiled,
-so a Python `for` unrolls, while `with code.loop(...)` loops at run time. LLVM maps the vectors to
+so a Python `for` unrolls, while `with loop(...)` loops at run time. LLVM maps the vectors to
 whatever registers the processor has.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, config
+from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
 from numpy.typing import DTypeLike, NDArray
 
@@ -44,7 +44,7 @@ def _operator(on_integers: str, on_vectors: str) -> Any:
 
 @dataclass(frozen=True)
 class Value:
-    """An integer, or a vector of floating-point numbers."""
+    """An integer that is not negative, or a vector of floating-point numbers."""
 
     builder: Any
     ir: Any
@@ -52,8 +52,8 @@ class Value:
     __add__ = _operator("add", "fadd")
     __sub__ = _operator("sub", "fsub")
     __mul__ = _operator("mul", "fmul")
-    __truediv__ = _operator("sdiv", "fdiv")
-    __mod__ = _operator("srem", "frem")
+    __truediv__ = _operator("udiv", "fdiv")
+    __mod__ = _operator("urem", "frem")
 
     def __neg__(self) -> "Value":
         return self.new(self.builder.fneg(self.ir))
@@ -92,7 +92,7 @@ class Value:
 
 @dataclass(frozen=True)
 class Pointer:
-    """A place in an array of vectors. Offsets count whole vectors."""
+    """A place in an array of vectors or integers. Offsets count whole elements."""
 
     builder: Any
     ir: Any
@@ -108,33 +108,54 @@ class Pointer:
         self.builder.store(value.ir, (self + offset).ir, align=4)
 
 
-class Variable:
-    """A value that changes from one turn of a loop to the next. It ends up in a register."""
+Held = TypeVar("Held", Value, Pointer)
 
-    def __init__(self, start: Value) -> None:
-        self._builder = start.builder
+
+class Variable(Generic[Held]):
+    """Something that changes from one turn of a loop to the next. It ends up in a register."""
+
+    def __init__(self, start: Held) -> None:
+        self._start: Held = start
         self._slot = cgutils.alloca_once_value(start.builder, start.ir)
 
-    def get(self) -> Value:
-        return Value(self._builder, self._builder.load(self._slot))
+    def get(self) -> Held:
+        return replace(self._start, ir=self._start.builder.load(self._slot))
 
-    def set(self, value: Value) -> None:
-        self._builder.store(value.ir, self._slot)
+    def set(self, value: Held) -> None:
+        value.builder.store(value.ir, self._slot)
 
 
-def array(context: Any, builder: Any, kind: Any, argument: Any) -> tuple[Pointer, list[Value]]:
-    """The start and shape of an intrinsic's argument that was made by `vectors`."""
+def unpack(context: Any, builder: Any, kind: Any, argument: Any) -> tuple[Pointer, list[Value]]:
+    """The start and shape of an intrinsic's argument: integers, or an array made by `vectors`."""
     parts = context.make_array(kind)(context, builder, argument)
-    vector = ir.VectorType(context.get_value_type(kind.dtype), lanes(kind.dtype.name))
-    shape = [Value(builder, size) for size in cgutils.unpack_tuple(builder, parts.shape)]
-    return Pointer(builder, builder.bitcast(parts.data, vector.as_pointer())), shape[:-1]
+    start = parts.data
+    if isinstance(kind.dtype, types.Float):
+        vector = ir.VectorType(context.get_value_type(kind.dtype), lanes(kind.dtype.name))
+        start = builder.bitcast(start, vector.as_pointer())
+    shape = cgutils.unpack_tuple(builder, parts.shape)
+    return Pointer(builder, start), [Value(builder, size) for size in shape]
+
+
+def switch(value: Value, cases: Sequence[int], emit: Callable[[int], None]) -> None:
+    """Emit code for each of the cases, and run the one that `value` must equal."""
+    builder = value.builder
+    never, end = builder.append_basic_block(), builder.append_basic_block()
+    branch = builder.switch(value.ir, never)
+    builder.position_at_end(never)
+    builder.unreachable()
+    for case in cases:
+        builder.position_at_end(builder.append_basic_block())
+        branch.add_case(case, builder.block)
+        emit(case)
+        builder.branch(end)
+    builder.position_at_end(end)
 
 
 @contextmanager
-def loop(start: Value | int, stop: Value, step: int = 1) -> Iterator[Value]:
-    """A run-time loop over `range(start, stop, step)`."""
+def loop(start: Value | int, stop: Value) -> Iterator[Value]:
+    """A run-time loop over `range(start, stop)`."""
     builder = stop.builder
-    bounds = stop.like(start).ir, stop.ir, stop.like(step).ir
+    bounds = stop.like(start).ir, stop.ir, stop.like(1).ir
     with cgutils.for_range_slice(builder, *bounds) as (index, _):
         yield Value(builder, index)
         last_block = builder.block

@@ -12,21 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import backpropagation as net
+from ..backpropagation import BIAS, INPUTS, OUTPUT, Networks, groups_at_once, train
 from ..folds import Floats, Folds, Ints
 from ..java_random import JavaRandom
 from ..jit import kernel
-from ..simd import VECTOR_BYTES, lanes, vectors
+from ..simd import lanes, vectors
 from ..spec import EstimatorError, Learner, Parameter, Settings
 
 # Above this, a step of one last place rounds back up to itself, so an idle weight would creep.
 _SINGLE_PRECISION_MOMENTUM = 0.5
-# Weka starts again when the squared error overflows a double.
-_OVERFLOW = math.sqrt(np.finfo(np.float64).max)
-# Groups that take turns should share the first-level cache, and their rows should stay small.
-_GROUPS, _WEIGHT_BYTES, _ROW_BYTES = 4, 20 * 2**10, 16 * 2**20
-# Steps times weights between checks for overflow, which also let an interrupt through.
-_STRETCH = 4_000_000
+# Where Weka stops halving the learning rate.
+_LEAST_RATE = 1e-6
 
 
 class _Shape(NamedTuple):
@@ -59,9 +55,12 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
             # Single precision overflows long before Weka would, so double precision has the say.
             double += work.run(shape, single, np.float32)
             overflowed = work.run(shape, double, np.float64)
+            if any(job.rate <= _LEAST_RATE for job in overflowed):
+                raise EstimatorError(
+                    "The perceptron's error overflows at every learning rate. "
+                    "Check that all values are finite, or lower the momentum."
+                )
             waiting = [job._replace(rate=job.rate / 2) for job in overflowed]
-            if any(job.rate == 0 for job in waiting):
-                raise EstimatorError("The perceptron cannot be trained: a value is not finite.")
     return work.predictions
 
 
@@ -80,11 +79,8 @@ class _Work:
 
     def run(self, shape: _Shape, jobs: list[_Job], dtype: type) -> list[_Job]:
         """Train and predict. Returns the jobs that overflowed instead."""
-        weight_bytes = (shape.inputs + net.INPUTS) * 2 * shape.hidden * VECTOR_BYTES
-        row_bytes = shape.rows * (shape.inputs + 1) * VECTOR_BYTES
-        at_once = max(min(_GROUPS, _WEIGHT_BYTES // weight_bytes, _ROW_BYTES // row_bytes), 1)
         groups = math.ceil(len(jobs) / lanes(dtype))
-        batches = math.ceil(groups / at_once)
+        batches = math.ceil(groups / groups_at_once(shape.rows, shape.inputs, shape.hidden))
         overflowed = []
         for batch in range(batches):
             begin, end = (groups * edge // batches * lanes(dtype) for edge in (batch, batch + 1))
@@ -96,43 +92,24 @@ class _Work:
         # Spare lanes repeat the last job.
         padded = jobs + jobs[-1:] * (groups * lanes(dtype) - len(jobs))
         fold, setting, rate, momentum = (np.array(field) for field in zip(*padded, strict=True))
-        order, bias, start = _start(self.seed, shape.rows, shape.inputs, shape.hidden)
-
+        order, start = _start(self.seed, shape.rows, shape.inputs, shape.hidden)
         rows = vectors((shape.rows, groups, shape.inputs + 1), dtype)
         _gather(self.folds, self.ranges, fold, order, rows)
-        weights = vectors((groups, net.INPUTS + shape.inputs, 2, shape.hidden), dtype)
-        weights[:] = start[:, np.newaxis, :, np.newaxis]
-        state = vectors((groups, net.UNITS + shape.hidden), dtype)
-        state[:, net.RATE] = rate.reshape(groups, -1)
-        state[:, net.MOMENTUM] = momentum.reshape(groups, -1)
-        state[:, net.BIAS : net.BIAS + 2] = bias
-
-        steps = shape.rows * shape.epochs + 1
-        stretch = _STRETCH // start.size + 1
-        sound = np.ones(len(padded), dtype=np.bool_)
-        for first in range(0, steps, stretch):
-            net.train(rows, weights, state, first, min(first + stretch, steps))
-            sound &= np.abs(state[:, net.ERROR].ravel()) < _OVERFLOW * rate
-            if not sound.any():
-                return jobs
-        copy = (steps - 1) % 2
-        learned = weights[:, :, copy].transpose(0, 3, 1, 2).astype(np.float64, order="C")
-        learned = learned.reshape(-1, *start.shape)
-        biases = state[:, net.BIAS + copy].astype(np.float64).ravel()
-        sound &= np.isfinite(learned).all(axis=(1, 2))
+        networks, sound = train(rows, start, rate, momentum, shape.epochs)
         done = np.flatnonzero(sound[: len(jobs)])
-        _apply(self.folds, self.ranges, done, fold, setting, learned, biases, self.predictions)
+        _apply(self.folds, self.ranges, networks, done, fold, setting, self.predictions)
         return [job for job, is_sound in zip(jobs, sound, strict=False) if not is_sound]
 
 
-@lru_cache(maxsize=64)
-def _start(seed: int, rows: int, inputs: int, hidden: int) -> tuple[Ints, float, Floats]:
-    """The order of the rows, the output's bias and the other weights, drawn in Weka's order."""
+@lru_cache(maxsize=32)
+def _start(seed: int, rows: int, inputs: int, hidden: int) -> tuple[Ints, Networks]:
+    """The order of the rows and the first weights, drawn in Weka's order."""
     random = JavaRandom(seed)
     order = random.shuffled(rows)
-    draws = np.array([random.next_double() for _ in range(1 + (inputs + 2) * hidden)]) * 0.1 - 0.05
-    lines = draws[1:].reshape(inputs + 2, hidden)
-    return order, draws[0], np.vstack([lines[-1:], lines[:-1] * net.GAIN])
+    count = 1 + (INPUTS + inputs) * hidden
+    draws = np.array([random.next_double() for _ in range(count)]) * 0.1 - 0.05
+    # The output weights are drawn last, but their line comes first.
+    return order, Networks(draws[:1], np.roll(draws[1:].reshape(1, -1, hidden), 1, axis=1))
 
 
 @kernel
@@ -178,43 +155,43 @@ def _gather(folds: Folds, ranges: Floats, fold_of: Ints, order: Ints, rows: NDAr
 def _apply(
     folds: Folds,
     ranges: Floats,
+    networks: Networks,
     jobs: Ints,
     fold_of: Ints,
     setting_of: Ints,
-    weights: Floats,
-    biases: Floats,
     predictions: Floats,
 ) -> None:
     """Predict the jobs' test rows, in double precision."""
+    biases, weights = networks
     _, lines, hidden = weights.shape
     sums = np.empty(hidden)
     for job in jobs:
         fold = fold_of[job]
         for at in range(folds.test_start[fold], folds.test_start[fold + 1]):
             for unit in range(hidden):
-                sums[unit] = weights[job, net.HIDDEN_BIAS, unit]
-            for column in range(lines - net.INPUTS):
+                sums[unit] = weights[job, BIAS, unit]
+            for column in range(lines - INPUTS):
                 value = folds.x[folds.table[fold], folds.test[at], column]
                 value = _scaled(value, ranges[fold, 0, column], ranges[fold, 1, column])
                 # Far enough out to saturate any unit, yet infinities cannot meet in the sum.
                 value = min(max(value, -1e100), 1e100)
                 for unit in range(hidden):
-                    sums[unit] += value * weights[job, net.INPUTS + column, unit]
+                    sums[unit] += value * weights[job, INPUTS + column, unit]
             output = biases[job]
             for unit in range(hidden):
-                output += weights[job, net.OUTPUT, unit] / (1 + math.exp(-sums[unit] / net.GAIN))
+                output += weights[job, OUTPUT, unit] / (1 + math.exp(-sums[unit]))
             predictions[setting_of[job], at] = ranges[fold, 0, -1] + ranges[fold, 1, -1] * output
 
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:
-    return 7e-11 * settings["epochs"] * rows * (columns + 5) * _hidden(columns, settings)
+    return 7e-11 * settings["epochs"] * rows * (columns + 7) * _hidden(columns, settings)
 
 
 LEARNER = Learner(
     summary="A perceptron with one hidden layer, trained by back-propagation with momentum.",
     revision=1,
     parameters={
-        "hidden": Parameter(int, None, "Hidden units; by default half of inputs + 1.", low=1),
+        "hidden": Parameter(int, None, "Hidden units; by default half of inputs + 1.", 1, 10_000),
         "learning_rate": Parameter(float, 0.3, "The step size.", low=0, high=1, exclusive=True),
         "momentum": Parameter(float, 0.2, "The share of a step that carries on.", low=0, high=1),
         "epochs": Parameter(int, 500, "Passes over the training rows.", low=1),
