@@ -133,7 +133,7 @@ def _below(x: Floats, row: int, node: int, nodes: Ints, stats: Floats) -> int:
 def _grow(
     x: Floats, y: Floats, lists: Ints, size: int, limits: Floats, nodes: Ints, stats: Floats
 ) -> int:
-    """Grow breadth first and count the nodes. Each owns a stretch of every feature's sorted rows."""
+    """Grow breadth first and count the nodes. Each owns a stretch of every sorted list of rows."""
     spare = np.empty(size, np.int64)
     nodes[0, START], nodes[0, SIZE], nodes[0, DEPTH] = 0, size, 0
     node, count = 0, 1
