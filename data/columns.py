@@ -1,6 +1,7 @@
 """What each column of a table holds: numbers, dates, ratings or words."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from . import numerals
 from .dates import from_number, parse_date
 from .ratings import meaning, scale_for
-from .table import Number, Table, fold, quote, tidy
+from .table import Table, fold, quote, tidy
 
 Rows = NDArray[np.intp]
 
@@ -34,6 +35,7 @@ _MISSING = {
     "—",
 }
 _NO_NUMBER = {"none", "unknown", "missing", "tbd", "tbc", ".", "--"}  # but fair names for a level
+_DAY_AND_MONTH = re.compile(r"(?<!\d)\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
 
 
 def is_missing(cell: str) -> bool:
@@ -93,8 +95,8 @@ class Reader:
         return self._numbers[index]
 
     def _read_numbers(self, index: int) -> Column:
-        cells = self.table.columns[index]
-        decimal, doubtful = self._decimal(index)
+        cells = numerals.without_unit(self.table.columns[index])
+        decimal, doubtful = self._decimal(cells)
         if decimal == "." and (values := numerals.plain(cells)) is not None:
             return Column("number", values)
 
@@ -155,8 +157,11 @@ class Reader:
         cells = self.table.columns[index]
         nothing = np.full(len(cells), math.nan)
         # What a column holds is judged on a spread of its cells; all of them are then read.
-        filled = [cell for cell in cells if cell]
-        sample = Counter(filled[:: len(filled) // 100 + 1])
+        filled = list(filter(None, cells))
+        spread = filled[:: len(filled) // 100 + 1]
+        if spread and numerals.plain(spread) is not None:
+            return self.numbers(index)
+        sample = Counter(spread)
         if not any(map(_is_value, sample)):
             sample = Counter(filled)
         sample = {cell: count for cell, count in sample.items() if _is_value(cell)}
@@ -166,7 +171,7 @@ class Reader:
         def mostly(test: Callable[[str], bool]) -> bool:
             return 2 * sum(n for cell, n in sample.items() if test(cell)) >= sum(sample.values())
 
-        if numerals.plain(list(sample)) is not None or mostly(numerals.is_number):
+        if numerals.without_unit(spread) is not spread or mostly(numerals.is_number):
             return self.numbers(index)
         if mostly(lambda cell: any(parse_date(cell, way) is not None for way in ("dmy", "mdy"))):
             return self._dates(index)
@@ -175,11 +180,10 @@ class Reader:
             return self.on_scale(index, scale)
         return Column("text", nothing)
 
-    def _decimal(self, index: int) -> tuple[str | None, str | None]:
+    def _decimal(self, cells: Sequence[str]) -> tuple[str | None, str | None]:
         """The column's decimal mark, by its own cells or else the file's; and a doubtful cell."""
         if self.decimal:
             return self.decimal, None
-        cells = self.table.columns[index]
         votes, doubtful = numerals.marks(cells)
         if any(votes.values()) or not doubtful:
             return max(votes, key=votes.__getitem__), None
@@ -248,7 +252,7 @@ def _orders(cells: Sequence[str]) -> set[str]:
     """The orders of day and month that some cell leaves no doubt about."""
     orders = set()
     for cell in set(cells):
-        if 6 <= len(cell) <= 30 and not isinstance(cell, Number) and not cell[:4].isdecimal():
+        if _DAY_AND_MONTH.search(cell):
             fits = [order for order in ("dmy", "mdy") if parse_date(cell, order) is not None]
             if len(fits) == 1 or (fits and cell.count(".") == 2):  # 01.02.2024 is never American
                 orders.add(fits[0])
@@ -273,8 +277,9 @@ def code(words: Sequence[str | None]) -> tuple[tuple[str, ...], NDArray[np.float
     """A category's levels and each row's position among them. Letter case makes no new level."""
     spelling: dict[str, str] = {}
     counts = Counter(word for word in words if word is not None)
+    keys = {word: fold(word) for word in counts}
     for word in sorted(counts, key=lambda word: (-counts[word], word)):
-        spelling.setdefault(word.casefold(), word)
+        spelling.setdefault(keys[word], word)
     position = {key: float(i) for i, key in enumerate(sorted(spelling))}
-    values = [math.nan if word is None else position[word.casefold()] for word in words]
+    values = [math.nan if word is None else position[keys[word]] for word in words]
     return tuple(spelling[key] for key in position), np.array(values, dtype=float)

@@ -48,7 +48,8 @@ def parse_date(cell: str, order: str) -> float | None:
     words = [part for part in parts if not part.isdecimal()]
     if words:
         parts.remove(words[0])
-        if len(words) > 1 or words[0] not in _MONTH:
+        has_no_year = len(parts) == 1 and len(parts[0]) < 4 and text[0].isdecimal()  # 10-Aug
+        if len(words) > 1 or words[0] not in _MONTH or has_no_year:
             return None
         month = str(_MONTH[words[0]])
         year, day = (*parts, "1")[:2] if len(parts[0]) == 4 or len(parts) == 1 else parts[::-1]

@@ -20,6 +20,7 @@ class PublicFile:
     name: str
     url: str
     sha256: str
+    encoding: str = "utf-8-sig"
 
     def local(self) -> Path | None:
         given = os.environ.get("EFFORTDB_DATA")

@@ -53,17 +53,25 @@ class Judge:
         # The least error that an honest estimate has: less where the efforts hardly differ.
         self.honest = min(0.05, 0.1 * max(spread(np.log(target)), 1e-3))
 
-    def fits(self, value: Floats, slack: Sequence[Floats], tried: float, fitted: int = 0) -> float:
+    def fits(
+        self,
+        value: Floats,
+        slack: Sequence[Floats],
+        tried: float,
+        fitted: int = 0,
+        doubt: float = 1,
+    ) -> float:
         """The share of rows where `value` is the target, or 0 if that may be chance.
 
         `slack` holds each column's rounding as a share of the target, `tried` counts the formulas
         that this one was picked from, and `fitted` its constants that were taken from the data.
+        `doubt` is how many times further off than an expert's estimate an honest formula would be.
         """
         error = np.abs(value / self.target - 1)
         known = np.isfinite(error)
         if not middle(error) < _COARSE:
             return 0.0
-        scale = max(self.honest, middle(error))
+        scale = max(doubt * self.honest, middle(error))
         needed = math.log(tried) + _MARGIN
         exact = np.maximum(np.log(scale / self._own), 1.5)
         best = self._share(error < 1e-9, known, exact, needed, fitted)

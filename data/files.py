@@ -46,6 +46,7 @@ def read_table(
     *,
     check: Check = check_shape,
     max_bytes: int = MAX_BYTES,
+    encoding: str | None = None,
 ) -> Table:
     """Read a path or a pandas frame. Its header is the row that holds the `wanted` names."""
     if not isinstance(file, str | Path):
@@ -65,7 +66,7 @@ def read_table(
         from .typed import read_parquet
 
         return read_parquet(path, check, max_bytes)
-    text = _text(raw, path.name)
+    text = raw.decode(encoding) if encoding else _text(raw, path.name)
     if is_arff(text):
         return read_arff(text, path.name)
     return _from_text(text, wanted, path.name, check)
@@ -180,7 +181,7 @@ def _has_data(header: _Header, wanted: Sequence[str]) -> bool:
 
 
 def _filled(cells: Iterable[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _header(grid: Grid, wanted: Sequence[str], place: str) -> _Header:
@@ -188,18 +189,19 @@ def _header(grid: Grid, wanted: Sequence[str], place: str) -> _Header:
     if not head:
         raise DataError(f"{place} is empty. It needs a row of column names and a row per project.")
     keys = {loose(name) for name in wanted}
+    widths = [_filled(cells) for _, cells in head]
+    usual = sorted(widths)[len(widths) * 3 // 4]
     best = _Header(grid, head, 0, 0)
     for position, (_, cells) in enumerate(head if keys else ()):
         found = len(keys.intersection(map(loose, cells[:MAX_COLUMNS])))
-        if found and (found, _filled(cells)) > best.rank:
+        is_title = widths[position] == 1 and usual > 2
+        if found and not is_title and (found, widths[position]) > best.rank:
             best = _Header(grid, head, position, found)
-            if found == len(keys) and _filled(cells) >= max(len(row) for _, row in head):
+            if found == len(keys) and widths[position] == max(widths):
                 break
     if best.found:
         return best
     # With no name to go by, titles are the short rows, and the header is the fullest row of words.
-    widths = [_filled(cells) for _, cells in head]
-    usual = sorted(widths)[len(widths) * 3 // 4]
     full = [i for i, width in enumerate(widths) if 2 * width > usual]
     data = next((i for i in full if any(map(is_number, head[i][1]))), len(head))
     above = [i for i in full if i < data] or full[:1] or [0]

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .evidence import Floats, Judge, middle, rounding, spread
 from .names import suggests
-from .search import Terms, line, near_sums, sparse_sum
+from .search import Terms, line, near_sums, sparse_sum, subset_sums
 from .table import quote
 
 _ROWS = 1000  # of a longer table, this many evenly spaced rows are weighed
@@ -66,8 +66,8 @@ class _Guard:
                 )
                 partial += [i] if share < 0.9 else []
         self.sums(judge, target, partial)
-        rates = self.products(judge, target, 2)
-        for rate in rates:
+        self.products(judge, target, 2)
+        for rate in self.likely_rates():
             self.rate_of_sum(judge, target, rate)
         for i in partial[:3] if deeper else ():  # a second effort column has rates of its own
             self.search(_positive(self.x[:, i]), quote(self.names[i]), deeper=False)
@@ -113,12 +113,20 @@ class _Guard:
         values = self.blanks_as_zero[:, pool]
         terms, factor = sparse_sum(judge.target, values)
         yield [(pool[i], sign) for i, sign in terms], factor
-        # A short table leaves a regression too free, so small sums are also tried one by one.
-        rows = np.flatnonzero(np.isfinite(judge.target))[:24]
+        rows = np.flatnonzero(np.isfinite(judge.target))[:20]
         shares = values[rows] / judge.target[rows, None]
-        for size in (2, 3) if len(judge.target) < 3 * len(pool) + 20 else (2,):
-            for terms in near_sums(np.ones(len(rows)), shares, size, judge.honest, 10):
-                yield [(pool[i], sign) for i, sign in terms], 1.0
+        # A short table leaves a regression too free, so the likeliest addends are tried in turn.
+        if len(judge.target) < 3 * len(pool) + 30:
+            parts = np.flatnonzero(((shares >= 0) & (shares <= 1.001)).mean(axis=0) >= 0.7)
+            order = {
+                i: (not suggests(self.names[pool[i]], "phase"), -middle(share[share > 0]))
+                for i, share in zip(parts.tolist(), shares.T[parts], strict=True)
+            }
+            likely = sorted(order, key=order.__getitem__)[:15]
+            for terms in subset_sums(shares[:, likely], judge.honest, 3):
+                yield [(pool[likely[i]], sign) for i, sign in terms], 1.0
+        for terms in near_sums(np.ones(len(rows)), shares, 2, judge.honest, 10):
+            yield [(pool[i], sign) for i, sign in terms], 1.0
 
     def summing(
         self, judge: Judge, terms: Terms, factor: float, among: int, rate: _Factor | None = None
@@ -145,12 +153,12 @@ class _Guard:
         tried = math.comb(among, len(terms)) * 2 ** sum(sign < 0 for _, sign in terms)
         return terms if judge.fits(value, [slack], tried, fitted=int(factor != 1)) else []
 
-    def products(self, judge: Judge, target: str, size: int) -> list[_Factor]:
-        """Of a product the rate goes. Returns the rates that came close to making one."""
+    def products(self, judge: Judge, target: str, size: int) -> None:
+        """Of a product the rate goes."""
         pool = self.free() if size == 2 else self.closest(judge, self.free())
         factors = [f for i in pool for f in self.factors(i) if f.is_plain or size == 2]
         if len(factors) < size:
-            return []
+            return
         logs = np.log(np.column_stack([judge.target, *(factor.values for factor in factors)]))
         # Steps from row to row are free of the constant. The fullest rows come first.
         logs = logs[np.argsort(np.isnan(logs).sum(axis=1), kind="stable")]
@@ -158,7 +166,6 @@ class _Guard:
         if size == 2:
             logs = logs[:: len(logs) // max(17, min(200, 10**7 // len(factors) ** 2)) + 1]
         steps = np.diff(logs if size == 2 else logs[:17], axis=0)
-        near = []
         for terms in near_sums(steps[:, 0], steps[:, 1:], size, 4 * judge.honest, 60):
             members = [factors[i] for i, _ in terms]
             if len({factor.column for factor in members} - set(self.leaks)) < size:
@@ -166,18 +173,24 @@ class _Guard:
             value = np.prod([factors[i].values ** sign for i, sign in terms], axis=0)
             slack, tried = [factor.slack for factor in members], (2 * len(factors)) ** size / size
             rate = max(members, key=self.derivedness)
-            if judge.fits(value, slack, tried) or judge.fits(
-                value * middle(judge.target / value), slack, tried, fitted=1
+            # Effort follows an honest product of widely varying columns only loosely.
+            doubt = 2.5 if min(spread(np.log(f.values)) for f in members) > 0.2 else 1
+            if judge.fits(value, slack, tried, 0, doubt) or judge.fits(
+                value * middle(judge.target / value), slack, tried, 1, doubt
             ):
                 ordered = sorted(terms, key=lambda term: -term[1])
                 formula = " ".join(f"{'x' if s > 0 else '/'} {factors[i].text}" for i, s in ordered)
                 formula = f"1 {formula}".removeprefix("1 x ")
                 self.leaks[rate.column] = f"{formula} gives {target}"
-            elif rate.is_plain and all(rate.column != other.column for other in near):
-                sign = next(sign for i, sign in terms if factors[i] is rate)
-                text = f"{'x' if sign > 0 else '/'} {rate.text}"
-                near.append(_Factor(rate.column, text, rate.values**sign, rate.slack, True))
-        return near[:6]
+
+    def likely_rates(self) -> Iterator[_Factor]:
+        """The columns most like rates, each both ways up. A wide table affords fewer."""
+        plain = [f for i in self.free() for f in self.factors(i) if f.is_plain]
+        rates = [f for f in plain if len(np.unique(f.values)) > 6]
+        rates.sort(key=lambda f: (self.derivedness(f)[0], self.rounding[f.column] < 0.5))
+        for rate in rates[::-1][: max(3, 300 // (len(plain) + 1))]:
+            yield replace(rate, text=f"x {rate.text}")
+            yield replace(rate, text=f"/ {rate.text}", values=1 / rate.values)
 
     def rate_of_sum(self, judge: Judge, target: str, rate: _Factor) -> None:
         """A rate whose size is in the table only as its parts."""
@@ -186,7 +199,7 @@ class _Guard:
             return
         terms, factor = sparse_sum(judge.target / rate.values, self.blanks_as_zero[:, pool])
         terms = [(pool[i], sign) for i, sign in terms]
-        if terms and (terms := self.summing(judge, terms, factor, len(pool), rate)):
+        if len(terms := terms and self.summing(judge, terms, factor, len(pool), rate)) > 1:
             parts = self.written(terms)
             self.leaks[rate.column] = f"({parts}) {rate.text} gives {target}"
 

@@ -12,11 +12,13 @@ _NUMBER = "id|no|nr|num|number|nummer|key|code|ref|reference|index|idx|#"
 _HINTS = {
     "id": rf"^(?:(?:{_THING}|s|sl|sr) ?)?(?:{_NUMBER})$|^(?:{_THING}|uid|uuid)$|^unnamed 0$"
     rf"|^(?:id|no|#) (?:{_THING})$",
-    "code": r"\bid$|^id\b|(?<!\bof)(?<!source)(?<!new)(?<!reused) code$",
+    "code": r"\bid$|^id\b|(?:client|customer|team|type|language|country|status|product) code$",
     "rate": r"rate|ratio|pdr|pdu|prod|\bper\b|/|hourly|speed|velocity|average|\bavg\b|factor",
     "cost": r"cost|price|spen[dt]|invoice|bill|revenue|kosten",
     "size": r"size|loc\b|lines|kdsi|fp\b|points|\bucp\b",
     "late": r"duration|elapsed|defects|^length$|^months$",
+    "phase": r"effort|\beff\b|hours|hrs|^e |plan|spec|requir|analy|design|build|cod(?:e|ing)|dev"
+    r"|impl|test|deploy|manage|other|phase",
     "log": r"^ln|^log(?!i)|\b(?:ln|log)\b",
     "date": r"date|start|begin|\bend|finish|complet|closed|deliver|datum",
     "start": r"start|begin|created|opened|kick",

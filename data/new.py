@@ -11,7 +11,7 @@ from .own import open_source
 from .ratings import YES_NO, multipliers
 from .roles import labels
 from .rows import refuse_totals
-from .table import counted, listing, quote
+from .table import counted, fold, listing, quote
 from .where import matching
 
 
@@ -70,14 +70,14 @@ def _unfinished(reader: Reader, rows: Rows, history: Dataset, notes: list[str]) 
 def _levels(
     reader: Reader, rows: Rows, index: int, feature: Feature, notes: list[str]
 ) -> list[float]:
-    position = {level.casefold(): i for i, level in enumerate(feature.levels)}
+    position = {fold(level): i for i, level in enumerate(feature.levels)}
     words = reader.words(index, rows)
-    if unseen := sorted({word for word in words if word and word.casefold() not in position}):
+    if unseen := sorted({word for word in words if word and fold(word) not in position}):
         notes.append(
             f"No past project has {quote(feature.name)} = {listing(map(quote, unseen))}. "
             f"The history has {listing(map(quote, feature.levels))}."
         )
-    return [position.get(word.casefold(), len(position)) if word else math.nan for word in words]
+    return [position.get(fold(word), len(position)) if word else math.nan for word in words]
 
 
 def _column(reader: Reader, index: int, feature: Feature, past: NDArray[np.float64]) -> Column:

@@ -12,6 +12,11 @@ from .table import Number
 
 _PLAIN = re.compile(r"[-+0-9.eE \n]*")
 _DRESSED = re.compile(r"([-+]?) ?[$€£¥₹]? ?([-+]?[0-9.,][-+0-9.,eE '’]*?) ?([$€£¥₹%]?)")
+_HOURS_AND_MINUTES = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
+_UNIT = re.compile(
+    r"(?<=\d) ?(h|hr|hour|d|day|week|month|year|pm|pd|k?s?loc|fp|pt|point|eur|usd|gbp|chf)s? *$",
+    re.IGNORECASE,
+)
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -34,6 +39,8 @@ def parse(cell: str, decimal: str) -> float | None:
         return None
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", re.sub("[²³¹]", "^", cell)).replace("−", "-")
+    if time := _HOURS_AND_MINUTES.fullmatch(cell.strip()):
+        return int(time[1]) + int(time[2]) / 60 + int(time[3] or 0) / 3600
     match = _DRESSED.fullmatch(cell.strip().removeprefix("'"))
     if not match or not _WRITTEN[decimal].fullmatch(digits := match[1] + match[2]):
         return None
@@ -45,6 +52,20 @@ def parse(cell: str, decimal: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     return parse(cell, ".") is not None or parse(cell, ",") is not None
+
+
+def without_unit(cells: Sequence[str]) -> Sequence[str]:
+    """The cells without the "h" of "120 h", if every number is followed by that same unit."""
+    units = set()
+    for cell in cells:
+        if unit := _UNIT.search(cell):
+            units.add(unit[1].lower())
+        if len(units) > 1 or is_number(cell):
+            return cells
+    if not units:
+        return cells
+    bare = [_UNIT.sub("", cell) for cell in cells]
+    return bare if 2 * sum(map(is_number, bare)) >= sum(map(bool, cells)) else cells
 
 
 def plain(cells: Sequence[str]) -> NDArray[np.float64] | None:
@@ -66,7 +87,7 @@ def marks(cells: Iterable[str]) -> tuple[dict[str, int], str | None]:
             point, comma = parse(cell, "."), parse(cell, ",")
             if (point is None) != (comma is None):
                 votes["." if comma is None else ","] += 1
-                if max(votes.values()) > 50:  # settled, however long the column is
+                if abs(votes["."] - votes[","]) > 10:  # settled, however long the column is
                     break
             elif point != comma:
                 doubtful = doubtful or cell

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .columns import Reader, Rows, code
+from .columns import Reader, Rows, code, is_missing
 from .dataset import DataError, Dataset, Source
 from .files import read_table
 from .guard import find_leaks
 from .names import suggests
+from .ratings import off_scale
 from .roles import Roles, assemble, first_of_each
 from .rows import refuse_totals, without_units
 from .table import Merged, counted, listing, quote
@@ -40,6 +41,8 @@ def load_own(source: Source) -> Dataset:
     _describe_columns(reader, rows, roles, source)
     rows = _one_row_per_project(reader, rows, roles, source)
     _guard(reader, rows, roles)
+    if source.where and len(rows) < 100:  # so few rows may hide what the whole file shows
+        _guard(reader, np.flatnonzero(reader.numbers(roles.target).values > 0), roles)
     _check_dates(reader, rows, roles)
     for name in source.accept:  # the user knows of lateness that no guard can see
         roles.optimistic.setdefault(table.find(name), "named in `accept`")
@@ -91,47 +94,52 @@ def _finished_projects(reader: Reader, roles: Roles, source: Source) -> Rows:
 def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) -> None:
     table = reader.table
     declared = {table.find(name) for name in source.categorical}
-    ids = []
     for index, name in enumerate(table.names):
-        column = reader[index]
         if index == roles.target:
             continue
         if index == roles.id:
             roles.unusable[index] = "the id"
-        elif column.kind == "empty" or (
-            column.kind != "text"
-            and not any(reader.words(index, rows[:1]))
-            and not any(reader.words(index, rows))
-        ):
+        elif all(is_missing(table.columns[index][row]) for row in rows):
             roles.unusable[index] = "empty"
         elif not name:
             roles.unusable[index] = "no name"
         elif index == roles.finished:
             roles.optimistic[index] = "known only once the project has ended"
-        elif column.kind == "date" or (
-            (index == roles.started or suggests(name, "date"))
-            and reader.dates(index).kind == "date"
-            and (column.kind == "number" or index == roles.started)
-        ):
+        elif _is_date(reader, index, index == roles.started):
             roles.unused[index] = DATE
         elif index in declared:
             continue
         elif _is_id(reader, rows, index, roles.target):
             roles.optimistic[index] = "an id"
-            ids.append(index)
-        elif column.kind == "text":
-            if reason := _not_a_category(reader.words(index, rows)):
+            roles.ids.append(index)
+        elif reader[index].kind == "text" or _is_coded(reader, rows, index):
+            words = reader.words(index, rows)
+            if reason := _not_a_category(words):
                 roles.unused[index] = reason
-        elif column.kind == "number" and index in table.nominal:
+            elif odd := off_scale(words):
+                roles.notes.append(
+                    f"{quote(name)} is read as a category, not as ratings or as yes and no, "
+                    f"because it also holds {listing(map(quote, odd))}."
+                )
+            if reader[index].kind == "number":
+                roles.coded.add(index)
+                roles.category.add(index)
+        elif reader[index].kind == "number" and index in table.nominal:
             roles.category.add(index)
-        elif column.kind == "number" and (suggests(name, "code") or suggests(name, "id")):
-            if (column.values[rows] % 1 > 0).any():
-                continue
-            roles.category.add(index)
-            roles.coded.add(index)
-            if reason := _not_a_category(reader.words(index, rows)):
-                roles.unused[index] = reason
-    roles.ids = ids
+
+
+def _is_date(reader: Reader, index: int, is_declared: bool) -> bool:
+    """A spreadsheet's serial numbers pass for dates only where the name or the study says so."""
+    if reader[index].kind == "number" and suggests(reader.table.names[index], "date"):
+        column = reader.dates(index)
+        return column.kind == "date" and not column.faults
+    return (reader.dates(index) if is_declared else reader[index]).kind == "date"
+
+
+def _is_coded(reader: Reader, rows: Rows, index: int) -> bool:
+    name, column = reader.table.names[index], reader[index]
+    is_whole = column.kind == "number" and not (column.values[rows] % 1 > 0).any()
+    return is_whole and (suggests(name, "code") or suggests(name, "id"))
 
 
 def _is_id(reader: Reader, rows: Rows, index: int, target: int) -> bool:

@@ -109,14 +109,14 @@ def load_public(source: Source) -> Dataset:
 def _table(entry: dict[str, Any], files: list[PublicFile]) -> Table:
     if not files:
         return generate(entry["mode"], entry["projects"])
-    table = read_table(files[0].fetch(), [entry["target"]])
+    table = read_table(files[0].fetch(), [entry["target"]], encoding=files[0].encoding)
     if "missing" in entry:
         table.columns = [
             ["" if cell == entry["missing"] else cell for cell in cells] for cells in table.columns
         ]
     for file in files[1:]:
         key = entry["id"][0]
-        other = read_table(file.fetch(), [key])
+        other = read_table(file.fetch(), [key], encoding=file.encoding)
         position = {cell: row for row, cell in enumerate(other.columns[other.find(key)])}
         rows = [position[cell] for cell in table.columns[table.find(key)]]
         for name, cells in zip(other.names, other.columns, strict=True):

@@ -1,6 +1,7 @@
 """The words that stand for numbers: yes and no, and COCOMO's ratings."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from .table import loose
 
@@ -64,3 +65,13 @@ def scale_for(name: str, words: Iterable[str], siblings: Iterable[str]) -> dict[
         if all(meaning(word, scale) is not None for word in words):
             return scale
     return None
+
+
+def off_scale(words: Sequence[str | None]) -> list[str]:
+    """The words that keep a column off a scale that most of its cells are on, such as typos."""
+    counts = Counter(filter(None, words))
+    for scale in (YES_NO, RANKS):
+        odd = [word for word in counts if meaning(word, scale) is None]
+        if len(counts) - len(odd) > 1 and 3 * sum(map(counts.__getitem__, odd)) < counts.total():
+            return odd
+    return []

@@ -33,6 +33,17 @@ def near_sums(target: Floats, terms: Floats, size: int, scale: float, most: int)
     return [[(p % count, 1 if p < count else -1) for p in picks] for picks in distinct[:most]]
 
 
+def subset_sums(shares: Floats, scale: float, most: int) -> list[Terms]:
+    """Of all sets of these few columns, the ones whose sums come nearest to 1."""
+    misses = np.full((1, len(shares)), -1 / scale, np.float32)
+    for column in (shares.T / scale).astype(np.float32):
+        misses = np.vstack([misses, misses + column])
+    score = np.sqrt(np.fmin(np.abs(misses), 1)).mean(axis=1)
+    passed = np.flatnonzero(score < 0.6)
+    best = passed[np.argsort(score[passed], kind="stable")[:most]].tolist()
+    return [[(i, 1) for i in range(shares.shape[1]) if bits >> i & 1] for bits in best]
+
+
 def sparse_sum(target: Floats, terms: Floats) -> tuple[Terms, float]:
     """Any number of columns whose signed sum, times one factor, may be the target in most rows.
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .dataset import DataError
 
@@ -40,9 +41,10 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """What two spellings of one name or word have in common."""
-    return tidy(text).casefold()
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
+@lru_cache(4096)
 def loose(name: str) -> str:
     """A name without its spaces and punctuation: "$Team_size" is "team size"."""
     return "".join(c for c in fold(name) if c not in " _-.$") or fold(name)

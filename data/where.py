@@ -6,6 +6,7 @@ import numpy as np
 
 from .columns import Reader, Rows
 from .dataset import DataError
+from .ratings import meaning
 from .table import quote, suggestion
 
 _SEALED = {
@@ -17,6 +18,7 @@ _SEALED = {
     "memory_limit": "1GB",
     "lock_configuration": True,
 }
+_TEXT = "unnest(?::VARCHAR[]) COLLATE NOCASE"
 _NAME = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
 
 
@@ -29,7 +31,7 @@ def matching(reader: Reader, rows: Rows, condition: str) -> Rows:
     selected, values = ["unnest(?::BIGINT[]) AS effortdb_row"], [rows.tolist()]
     for name in names:
         if name and table.matches(name):
-            kind, cells = _cleaned(reader, table.find(name), rows)
+            kind, cells = _cleaned(reader, table.find(name), rows, condition)
             alias = name.replace('"', '""')
             selected.append(f'{kind} AS "{alias}"')
             values.append(cells)
@@ -49,11 +51,22 @@ def matching(reader: Reader, rows: Rows, condition: str) -> Rows:
     return np.array(sorted(row for (row,) in found), dtype=np.intp)
 
 
-def _cleaned(reader: Reader, index: int, rows: Rows) -> tuple[str, list]:
+def _cleaned(reader: Reader, index: int, rows: Rows, condition: str) -> tuple[str, list]:
     column = reader[index]
-    if column.kind in ("text", "scale"):  # ratings and yes or no are compared as they are written
-        return "unnest(?::VARCHAR[]) COLLATE NOCASE", reader.words(index, rows)
-    values = [None if value != value else value for value in reader.checked(index, rows).tolist()]
+    if column.kind == "text":
+        return _TEXT, reader.words(index, rows)
+    if "yes" in column.scale:  # which DuckDB compares with 'yes', 1 and true alike
+        return "unnest(?::DOUBLE[])::BOOLEAN", _nullable(reader, index, rows)
+    # A rating is its number, unless it is compared with a word, in whatever spelling.
+    literals = re.findall(r"'([^']*)'", condition) if column.scale else ()
+    if spelled := {v: w for w in literals if (v := meaning(w, column.scale)) is not None}:
+        words = zip(reader.checked(index, rows).tolist(), reader.words(index, rows), strict=True)
+        return _TEXT, [spelled.get(value, word) for value, word in words]
+    values = _nullable(reader, index, rows)
     if column.kind == "date":
         return "make_timestamp((unnest(?::DOUBLE[]) * 86400)::BIGINT * 1000000)", values
     return "unnest(?::DOUBLE[])", values
+
+
+def _nullable(reader: Reader, index: int, rows: Rows) -> list[float | None]:
+    return [None if value != value else value for value in reader.checked(index, rows).tolist()]
