@@ -1,5 +1,13 @@
-"""Preprocessors, filters, learners and combiners. Each works on all folds at once."""
+"""Preprocessors, filters, learners and combiners. Each works on all folds at once.
 
+Each is also a scikit-learn estimator: import its class (KNN, Log, CFS, ...) from here, or call
+`make_learner` or `make_preprocessor` with its name in a study. These load on first use.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from .class_names import classes as _classes
 from .combiners import COMBINER_REVISION, COMBINERS, combine
 from .encode import ENCODE_REVISION, encode
 from .folds import CATEGORY, INDICATOR, NUMBER, ORDINAL, Folds
@@ -29,3 +37,15 @@ __all__ = [
     "learner",
     "preprocessor",
 ]
+_FACTORIES = ("make_learner", "make_preprocessor")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in (*_FACTORIES, *_classes()):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    scikit = import_module(".scikit", __name__)
+    return getattr(scikit, name) if name in _FACTORIES else scikit.class_named(name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_FACTORIES, *_classes()]

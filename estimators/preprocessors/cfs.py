@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import TIE
 from ..folds import Floats, Folds, Ints
 from ..jit import kernel
 from ..moments import correlations, moments
@@ -23,7 +24,9 @@ def transform(folds: Folds, settings: Settings) -> Folds:
     r = np.abs(correlations(squares, products)).astype(np.float32).astype(np.float64)
     constant = squares[:, :-1] == 0
     r[:, :-1, :-1][constant[:, np.newaxis] | constant[:, :, np.newaxis]] = 1
-    weights = np.sqrt(squares) if settings["weighted"] else np.ones_like(squares)
+    deviations = np.sqrt(squares[:, :-1] / np.diff(folds.train_start)[:, np.newaxis])
+    # At weight 0 a constant would cost nothing to add, and crowd out the subsets worth opening.
+    weights = np.where(settings["weighted"] & ~constant, deviations, 1.0)
     most_relevant_first = np.argsort(-r[:, -1, :-1], axis=1, kind="stable").astype(np.int64)
     keep = np.zeros(constant.shape, dtype=np.bool_)
     _select(r, weights, folds.width[folds.table], most_relevant_first, keep)
@@ -80,7 +83,7 @@ def _search(r: Floats, weights: Floats, best: Marks) -> None:
                 while position > 0 and merit > merits[queue[position - 1]]:
                     queue[position] = queue[position - 1]
                     position -= 1
-                queue[position], merits[slot] = slot, merit
+                queue[position], merits[slot] = slot, merit * (1 + TIE)
                 for other in range(width):
                     subsets[slot, other] = subset[other] or other == feature
             if merit - best_merit > LEAST_GAIN:
