@@ -18,7 +18,7 @@ from .queries import Rows, query, sql
 from .stored import invalidate, is_stale, refresh, refresh_guessing
 
 if TYPE_CHECKING:
-    from .judging import Shortlist, mean_absolute_errors, shortlist
+    from .judging import Shortlist, mean_absolute_errors, scores, shortlist
 
 __all__ = [
     "DEFAULT_DB",
@@ -36,6 +36,7 @@ __all__ = [
     "query",
     "refresh",
     "refresh_guessing",
+    "scores",
     "shortlist",
     "sql",
     "transaction",

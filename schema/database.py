@@ -182,10 +182,10 @@ def _create(file: Path) -> None:
         if _log(target).exists() and not target.exists():
             _log(target).unlink(missing_ok=True)  # a deleted database's log must not be replayed
         with private_instance() as con:
-            # Small blocks, because every table takes at least one.
+            # Every table takes at least a block; with smaller ones DuckDB stops packing integers.
             con.execute(
                 f"attach {literal(str(draft))} as {CATALOG} "
-                f"(type duckdb, storage_version 'v1.4.0', block_size 16384); use {CATALOG}"
+                f"(type duckdb, storage_version 'v1.4.0', block_size 65536); use {CATALOG}"
             )
             with transaction(con):
                 con.execute(source("tables"))

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from .pairwise import Floats, Ints, dominance
+from .arrays import Floats, Ints
+from .pairwise import dominance
 
 NEGLIGIBLE_COHEN = 0.2
 NEGLIGIBLE_CLIFF = 0.147

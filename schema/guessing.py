@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .pairwise import Floats, Ints
+from .arrays import Floats, Ints
 
 RUNS = 10_000
 RESAMPLES = 2_000

@@ -15,18 +15,28 @@ import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 from numpy.typing import ArrayLike, NDArray
 
+from .arrays import Floats, Ints
 from .built_in import built_in
 from .catalog import create_view
-from .database import private_instance
+from .database import private_instance, transaction
+from .guessing import Split, guess
 from .sources import source
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Table = dict[str, Any]  # column name -> array
 
 BATCH = 500_000  # predictions in one statement; this bounds memory
 HISTORIES = 16  # that guess together; their 10,000 runs stay in the cache
-WIDTH = 16
-VIEWS = "errors project_errors measures measure_definitions measure_values guessing reasonability borda_count"
+WIDTH = 16  # columns of candidates in the query for MAE
+VIEWS = (
+    "errors",
+    "project_errors",
+    "measures",
+    "measure_definitions",
+    "measure_values",
+    "guessing",
+    "reasonability",
+    "borda_count",
+)
 
 _turn = threading.Lock()  # a Dask worker may call from several threads
 
@@ -85,31 +95,47 @@ def shortlist(
     order = np.array(sorted(range(count), key=names.__getitem__))
     winner = np.zeros((len(starts) - 1, max(groups) + 1), dtype=np.int64)
     reasonable = np.zeros(winner.shape, dtype=bool)
-    shared = {
-        "candidates": {"method": np.arange(count), "pool": np.asarray(groups)[order]},
-        "baselines": _baselines(actual, starts, self_guess, seed),
-    }
+    options = {"alpha": alpha, "design": design, "strict_pred": strict_pred}
+    pools = np.asarray(groups)[order]
+    baselines = _baselines(actual, starts, self_guess, seed)
     for first, last in _batches(starts, count):
-        rows = slice(starts[first], starts[last])
-        size = rows.stop - rows.start
-        batch = {
-            "dataset": np.tile(first + _problem_of(starts[first : last + 1]), count),
-            "method": np.repeat(np.arange(count, dtype=np.int32), size),
-            "project": np.tile(np.arange(size, dtype=np.int32), count),
-            "actual": np.tile(actual[rows], count),
-            "predicted": predicted[order, rows].ravel(),
-        }
-        with _judge(batch=batch, **shared) as con:
-            _prepare_shortlists(con)
-            con.execute(
-                "update experiments set alpha = ?, design = ?, strict_pred = ?",
-                [alpha, design, strict_pred],
-            )
+        batch = _long(actual, predicted, order, starts[first : last + 1], first)
+        with _views(batch, pools, baselines, options) as con:
+            _register_udfs(con)
             for name in ("folds/start", "statistics/clusters", "folds/winners"):
                 con.execute(source(name))
             for problem, group, method, passed in con.fetchall():
                 winner[problem, group], reasonable[problem, group] = order[method], passed
     return Shortlist(winner, reasonable)
+
+
+def scores(actual: ArrayLike, predicted: ArrayLike, *, seed: int = 1) -> list[dict[str, Any]]:
+    """For each candidate: `n`, the built-in measures, `sa_5pct` and `reasonable`.
+
+    The projects form one problem, in which guessing draws from all the others.
+    """
+    actual, predicted, starts = _checked(actual, predicted, [0, np.size(actual)])
+    order = np.arange(len(predicted))
+    batch, baselines = (
+        _long(actual, predicted, order, starts, 0),
+        _baselines(actual, starts, False, seed),
+    )
+    with _views(batch, order, baselines, {"strict_pred": False}) as con:
+        con.execute(source("folds/scores"))
+        columns = [column[0] for column in con.description]
+        return [dict(zip(columns, row, strict=True)) for row in con.fetchall()]
+
+
+def _long(actual: Floats, predicted: Floats, order: Ints, starts: Ints, first: int) -> Table:
+    """A row per estimate in the problems that `starts` bounds, which count from `first`."""
+    rows, size, count = slice(starts[0], starts[-1]), starts[-1] - starts[0], len(order)
+    return {
+        "dataset": np.tile(first + _problem_of(starts), count),
+        "method": np.repeat(np.arange(count, dtype=np.int32), size),
+        "project": np.tile(np.arange(size, dtype=np.int32), count),
+        "actual": np.tile(actual[rows], count),
+        "predicted": predicted[order, rows].ravel(),
+    }
 
 
 def _checked(
@@ -142,10 +168,8 @@ def _batches(starts: Ints, count: int) -> Iterator[tuple[int, int]]:
         first = last
 
 
-def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> dict[str, Any]:
+def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> Table:
     """Guessing in every problem; those of one size are simulated together."""
-    from .guessing import Split, guess
-
     sizes = np.diff(starts)
     found = np.empty((3, len(sizes)))
     for size in np.unique(sizes):
@@ -157,7 +181,7 @@ def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> dic
 
 
 @contextmanager
-def _judge(**tables: dict[str, Any]) -> Iterator[Connection]:
+def _judge(**tables: Table) -> Iterator[Connection]:
     """The process's own DuckDB, with these arrays as tables."""
     with _turn:
         con = _instance(os.getpid())
@@ -180,11 +204,28 @@ def _instance(process: int) -> Connection:
     return con
 
 
+@contextmanager
+def _views(
+    batch: Table, pools: Ints, baselines: Table, options: dict[str, Any]
+) -> Iterator[Connection]:
+    """The public views, over these estimates."""
+    candidates = {"method": np.arange(len(pools)), "pool": pools}
+    with _judge(batch=batch, candidates=candidates, baselines=baselines) as con:
+        _create_views(con)
+        con.execute(f"update experiments set {', '.join(f'{n} = ${n}' for n in options)}", options)
+        yield con
+
+
 @cache
-def _prepare_shortlists(con: Connection) -> None:
+def _create_views(con: Connection) -> None:
+    with transaction(con):
+        con.execute(source("folds/inputs"))
+        for name in VIEWS:
+            create_view(con, name)
+
+
+@cache
+def _register_udfs(con: Connection) -> None:
     from .udfs import register
 
     register(con)
-    con.execute(source("folds/inputs"))
-    for name in VIEWS.split():
-        create_view(con, name)

@@ -39,6 +39,12 @@ create or replace macro wilcoxon(x, y) as
 create or replace macro scott_knott(lists) as
     error('scott_knott() needs Python: use "effortdb sql", or the view scott_knott')::integer[];
 
+create or replace macro outcome_of(p_value, alpha, standing, rival_standing) as case
+    when p_value >= alpha or standing = rival_standing then 'tie'
+    when standing < rival_standing then 'win'
+    else 'loss'
+end;
+
 -- A null list leaves everything in.
 create or replace macro is_among(name, names) as
     names is null or list_contains(names::varchar[], name);

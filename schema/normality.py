@@ -6,8 +6,8 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 from scipy.special import kolmogorov, ndtr
 
+from .arrays import Floats
 from .grouping import within_one
-from .pairwise import Floats
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -21,7 +21,7 @@ UPPER_TAIL = {
 
 
 def fit_box_cox(errors: Floats) -> tuple[float, float]:
-    """The likeliest exponent within [-2, 2] for the pooled errors, and the shift that zeros need."""
+    """The likeliest exponent within [-2, 2] for the pooled errors, and the shift for zeros."""
     if errors.min() == errors.max():
         return 1.0, 0.0
     shift = 0.0 if errors.min() > 0 else float(errors[errors > 0].min() / 2)

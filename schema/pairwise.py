@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from .arrays import Floats, Ints
 
 EXACT_BELOW = 50  # projects
 BLOCK = 30_000  # differences at a time, so that every pass stays in the cache
+CLOSE = 2**25  # keys further apart than this differ within their first ten digits
 DECADES = 290
 _SCALE = 10.0 ** (9 + DECADES - np.arange(2 * DECADES + 1))
-_TINY, _HUGE = 2 * 10.0**-DECADES, 10.0**DECADES
 
 
 def signed_rank(rows: Floats) -> tuple[Floats, Floats]:
@@ -23,15 +22,16 @@ def signed_rank(rows: Floats) -> tuple[Floats, Floats]:
     """
     count, n = rows.shape
     first, second = np.triu_indices(count, 1)
+    # Equal infinities then differ by zero, and no difference is a negative zero.
+    rows = np.clip(rows, -1e300, 1e300) + 0.0
     v, zeros, ties = np.empty((3, len(first)))
     step = max(BLOCK // n, 1)
     for start in range(0, len(first), step):
         block = slice(start, start + step)
-        with np.errstate(invalid="ignore", over="ignore"):
-            differences = rows[first[block]] - rows[second[block]]
+        differences = rows[first[block]] - rows[second[block]]
         v[block], zeros[block], ties[block] = _rank_sums(differences)
     m = n - zeros
-    excess = v - m * (m + 1) / 4
+    excess = m * (m + 1) / 4 - v
     p = _normal_p(excess, m * (m + 1) * (2 * m + 1) / 24 - ties / 48)
     if n < EXACT_BELOW:
         exact = (zeros == 0) & (ties == 0)
@@ -39,49 +39,42 @@ def signed_rank(rows: Floats) -> tuple[Floats, Floats]:
     return p, excess
 
 
-def _rank_sums(differences: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each row: the sum of its positive ranks, its zeros, and the sum of t³ - t over ties."""
+def _rank_sums(differences: Floats) -> tuple[Floats, Ints, Floats]:
+    """For each row: the sum of its negative ranks, its zeros, and the sum of t³ - t over ties."""
     pairs, n = differences.shape
-    # One sort orders sizes and carries signs: the sign is the lowest bit.
-    keys = _rounded(differences)
-    keys <<= 1
-    keys += differences > 0
+    # With the sign rotated into the lowest bit, one integer sort orders sizes and carries signs.
+    bits = differences.view(np.uint64)
+    keys = bits << 1
+    keys |= bits >> 63
     keys.sort(axis=1)
-    positive = (keys & 1).astype(np.float64)
-    keys >>= 1
-    zero = keys == _ZERO
-    zeros = np.count_nonzero(zero, axis=1)
-    v = positive @ np.arange(1.0, n + 1) - zeros * (positive @ np.ones(n))
+    negative = (keys & 1).astype(np.float64)
+    nonzero = keys != 0
+    zeros = n - np.count_nonzero(nonzero, axis=1)
+    sums = negative @ np.arange(1.0, n + 1) - zeros * (negative @ np.ones(n))
 
-    level = np.zeros((pairs, n), dtype=bool)  # equal to the next one
-    np.equal(keys[:, :-1], keys[:, 1:], out=level[:, :-1])
-    level &= ~zero
-    links = np.flatnonzero(level)
+    # A link joins a difference to the next if they tie. Only close neighbours need rounding.
+    keys, negative = keys.ravel(), negative.ravel()
+    nonzero[:, -1] = False
+    links = np.flatnonzero((np.diff(keys) < CLOSE) & nonzero.ravel()[:-1])
+    links = links[_rounded(keys[links]) == _rounded(keys[links + 1])]
     if not len(links):
-        return v, zeros, np.zeros(pairs)
+        return sums, zeros, np.zeros(pairs)
     opens = np.flatnonzero(np.diff(links, prepend=-2) > 1)
-    sizes = np.diff(opens, append=len(links)) + 1.0
+    sizes = np.diff(opens, append=len(links)) + 1
     starts = links[opens]
-    flat = positive.ravel()
-    positives = np.add.reduceat(flat[links + 1], opens) + flat[starts]
-    # Within a tie the positive differences were sorted last; they are due the average rank.
-    v -= np.bincount(starts // n, positives * (sizes - positives) / 2, pairs)
-    return v, zeros, np.bincount(starts // n, sizes * (sizes * sizes - 1), pairs)
+    # Move each negative difference in a tie from its own rank to the tie's middle.
+    middles = starts + (sizes - 1) / 2
+    moves = negative[links + 1] * (np.repeat(middles, sizes - 1) - links - 1)
+    moves = np.add.reduceat(moves, opens) + negative[starts] * (middles - starts)
+    sums += np.bincount(starts // n, moves, pairs)
+    return sums, zeros, np.bincount(starts // n, sizes * (sizes * sizes - 1.0), pairs)
 
 
-def _rounded(values: Floats) -> Ints:
-    """Integers that order and tie as the sizes do at ten significant digits; NaN counts as 0."""
-    sizes = np.abs(values)
-    np.minimum(sizes, _HUGE, out=sizes)
-    np.fmax(sizes, _TINY, out=sizes)
-    decades = (np.log10(sizes) + DECADES).astype(np.int64)
-    sizes *= _SCALE.take(decades)
-    decades *= 9 * 10**9
-    decades += np.rint(sizes, out=sizes).astype(np.int64)
-    return decades
-
-
-_ZERO = _rounded(np.zeros(1))[0]
+def _rounded(keys: NDArray[np.uint64]) -> Floats:
+    """Whole numbers that are equal where the sizes are, at ten significant digits."""
+    sizes = np.clip((keys >> 1).view(np.float64), 10.0 ** (1 - DECADES), 10.0**DECADES)
+    decades = (np.log10(sizes) + DECADES).astype(np.intp)
+    return np.rint(sizes * _SCALE[decades]) + 9e9 * decades
 
 
 def rank_sum(rows: Floats) -> Floats:

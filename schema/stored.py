@@ -48,9 +48,9 @@ def invalidate(con: Connection, experiment: str, dataset: str | None = None) -> 
     _remove(con, named | (held - _wanted(con)))
 
 
-def is_stale(con: Connection) -> bool:
-    """Whether `refresh` has anything to do."""
-    return _held(con) != _wanted(con)
+def is_stale(con: Connection, experiment: str | None = None) -> bool:
+    """Whether `refresh` has anything to do, for one experiment or for any."""
+    return any(experiment in (None, part.experiment) for part in _held(con) ^ _wanted(con))
 
 
 def refresh_guessing(con: Connection) -> None:
@@ -77,7 +77,8 @@ def _refresh(con: Connection, kinds: Sequence[str]) -> None:
                     steps[kind](con, experiment, datasets)
             if missing:
                 con.execute(
-                    "insert into stored_signatures select unnest(?), unnest(?), unnest(?), unnest(?)",
+                    "insert into stored_signatures "
+                    "select unnest(?), unnest(?), unnest(?), unnest(?)",
                     [list(column) for column in zip(*missing, strict=True)],
                 )
 

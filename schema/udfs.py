@@ -9,9 +9,9 @@ from duckdb import DuckDBPyConnection as Connection
 from scipy.special import boxcox
 
 from . import grouping, pairwise
+from .arrays import Floats
 from .guessing import Split, error_ratio_interval, guess
 from .normality import box_cox_shape, fit_box_cox, normal_distance
-from .pairwise import Floats
 from .sources import source
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -53,11 +53,7 @@ select
     rival,
     coalesce(p_adjusted, p_unadjusted) as p_value,
     dominance / (projects * projects) as cliffs_delta,
-    case
-        when p_value >= alpha or standing = rival_standing then 'tie'
-        when standing < rival_standing then 'win'
-        else 'loss'
-    end as outcome,
+    outcome_of(p_value, alpha, standing, rival_standing) as outcome,
     (cliffs_delta + 1) / 2 as a12,
     case
         when abs(cliffs_delta) < 0.147 then 'negligible'
