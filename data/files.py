@@ -2,10 +2,11 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,7 @@ def read_table(
 
         return read_parquet(path, check, max_bytes)
     text = raw.decode(encoding) if encoding else _text(raw, path.name)
+    del raw
     if is_arff(text):
         return read_arff(text, path.name)
     return _from_text(text, wanted, path.name, check)
@@ -101,8 +103,12 @@ def _text(raw: bytes, place: str) -> str:
 
 
 def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Table:
+    encoded = text.encode(errors="replace")  # a StringIO would copy it at four bytes a character
+
     def header(separator: str) -> _Header:
-        return _header(Grid("", partial(_split, text, separator, place), separator), wanted, place)
+        return _header(
+            Grid("", partial(_split, encoded, separator, place), separator), wanted, place
+        )
 
     headers, errors = [], []
     for separator in [mark for mark in ",;\t|" if mark in text] or [","]:
@@ -122,29 +128,24 @@ def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Ta
     return table
 
 
-def _split(text: str, separator: str, place: str) -> Iterator[Row]:
-    def reader(strict: bool) -> Any:
-        lines = io.StringIO(text, newline="")
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-    rows, line, checked = reader(strict=False), 0, False
+def _split(text: bytes, separator: str, place: str, *, strict: bool = False) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line, checked = 0, strict
     try:
         for cells in rows:
             if rows.line_num > line + 1 and not checked:
                 # A quote that is never closed swallows rows, which only a strict reading shows.
-                checked, strict, here = True, reader(strict=True), line
-                line = 0
-                for _ in strict:
-                    line = strict.line_num
-                line = here
+                checked = True
+                deque(_split(text, separator, place, strict=True), 0)
             if "".join(cells).strip(" \t\xa0\x1a\0") and not cells[0].startswith("```"):
                 yield line + 1, cells
             line = rows.line_num
-    except csv.Error:
-        raise DataError(
-            f'{place}, row {line + 1}: a quotation mark (") is not closed where its cell ends. '
-            "Close it or remove it."
-        ) from None
+    except csv.Error as error:
+        cause = 'a quotation mark (") is not closed where its cell ends. Close it or remove it.'
+        if "limit" in str(error):
+            cause = f"a cell has over {csv.field_size_limit():,} characters, or {cause}"
+        raise DataError(f"{place}, row {line + 1}: {cause}") from None
 
 
 def _from_sheets(
@@ -213,47 +214,50 @@ def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> 
     names = [tidy(cell) for cell in header.cells]
     start = header.head[header.position][0]
     if not header.found and 3 * sum(map(is_number, names)) >= _filled(names) > 0:
+        including = f", with {quote(wanted[0])} among them," if wanted else ""
         raise DataError(
             f"{place} has no header: row {start} holds values ({listing(names, 4)}) where the "
-            f"column names should be. Add a row of names{_including(wanted)} above it."
+            f"column names should be. Add a row of names{including} above it."
         )
-    named = max((i + 1 for i, name in enumerate(names) if name), default=0)
-    width, rows, numbers, short = len(names), [], [], []
-    is_text = header.grid.separator is not None
-    for number, cells in islice(header.grid.rows(), header.position + 1, None):
-        if len(cells) != width:
-            if len(cells) > width and is_text and _filled(cells[named:]) and header.found:
-                raise DataError(
-                    f"{place}, row {number} has {len(cells)} cells, but the header in row {start} "
-                    f"has {width}. Put quotes around any value that holds the separator "
-                    f"{header.grid.separator!r}, or give every column a name."
-                )
-            if len(cells) > width and not is_text:  # a column with no heading, or a remark
-                check(place, len(rows), len(cells))
-                names += [""] * (len(cells) - len(names))
-            if len(cells) < named and is_text and _filled(cells) > 1:
-                short.append(number)
-            cells = [*(cells[:width] if is_text else cells), *[""] * (width - len(cells))]
-        if cells != header.cells:  # pasted exports repeat their header
-            rows.append(cells)
-            numbers.append(number)
-            if len(rows) % 1000 == 1:
-                check(place, len(rows), width)
-    check(place, len(rows), len(names))
-    columns: list[Sequence[str]] = [[row[i] for row in rows] for i in range(width)]
-    columns += [[row[i] if i < len(row) else "" for row in rows] for i in range(width, len(names))]
-    table = Table(place, names, columns, numbers)
-    if short:
-        table.notes.append(
-            f"Rows shorter than the header were read as ending in blanks: {listing(short)}."
-        )
+    columns: list[Any] = [[] for _ in names]
+    numbers: list[int] = []
+    short: list[int] = []
+    body = islice(header.grid.rows(), header.position + 1, None)
+    while batch := list(islice(body, 500)):
+        batch = [row for row in batch if row[1] != header.cells]  # pasted exports repeat it
+        if header.grid.separator:
+            short += _short_rows(header, batch, place)
+        else:  # a sheet may have remarks, or columns with no heading, to the right
+            widest = max((len(cells) for _, cells in batch), default=0)
+            check(place, len(numbers), widest)
+            columns += [[""] * len(numbers) for _ in range(len(columns), widest)]
+        numbers += [number for number, _ in batch]
+        check(place, len(numbers), len(columns))
+        turned = zip_longest(*(cells for _, cells in batch), fillvalue="")
+        for column in columns:
+            cells = next(turned, None) or [""] * len(batch)
+            # Equal cells of a text file share one string, which saves most of the memory.
+            column += map({}.setdefault, cells, cells) if header.grid.separator else cells
+    names += [""] * (len(columns) - len(names))
     if header.position:  # a heading merged over two rows is stored in the upper one
-        above = header.head[header.position - 1]
-        if above[0] == start - 1 and _filled(above[1]) > 1:
-            for i, cell in enumerate(above[1][:width]):
-                names[i] = names[i] or tidy(cell)
-    return table
+        number, above = header.head[header.position - 1]
+        if number == start - 1 and _filled(above) > 1:
+            names[: len(above)] = [n or tidy(c) for n, c in zip(names, above, strict=False)]
+    notes = [f"Rows shorter than the header were read as ending in blanks: {listing(short)}."]
+    return Table(place, names, columns, numbers, notes=notes if short else [])
 
 
-def _including(wanted: Sequence[str]) -> str:
-    return f", with {quote(wanted[0])} among them," if wanted else ""
+def _short_rows(header: _Header, rows: list[Row], place: str) -> list[int]:
+    """The lines with too few cells. One with too many has probably slipped, and is refused."""
+    width, short = len(header.cells), []
+    named = max((i + 1 for i, name in enumerate(header.cells) if name.strip()), default=0)
+    for number, cells in rows:
+        if len(cells) > width and _filled(cells[named:]) and header.found:
+            raise DataError(
+                f"{place}, row {number} has {len(cells)} cells, but the header has {width}. Put "
+                f"quotes around any value that holds the separator {header.grid.separator!r}, or "
+                "give every column a name."
+            )
+        if len(cells) < named and _filled(cells) > 1:
+            short.append(number)
+    return short

@@ -55,16 +55,16 @@ def is_number(cell: str) -> bool:
 
 
 def without_unit(cells: Sequence[str]) -> Sequence[str]:
-    """The cells without the "h" of "120 h", if every number is followed by that same unit."""
+    """The cells without the "h" of "120 h", if the numbers are followed by that same unit."""
     units = set()
-    for cell in cells:
+    for cell in dict.fromkeys(cells[:200]):
         if unit := _UNIT.search(cell):
             units.add(unit[1].lower())
         if len(units) > 1 or is_number(cell):
             return cells
     if not units:
         return cells
-    bare = [_UNIT.sub("", cell) for cell in cells]
+    bare = [_UNIT.sub(lambda unit: "" if unit[1].lower() in units else unit[0], c) for c in cells]
     return bare if 2 * sum(map(is_number, bare)) >= sum(map(bool, cells)) else cells
 
 

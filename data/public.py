@@ -81,7 +81,7 @@ def load_public(source: Source) -> Dataset:
     files = _files(entry)
     table = _table(entry, files)
     table.place = f"Dataset {quote(source.name)}"
-    reader = Reader(table)
+    reader = Reader(table, entry.get("decimal", "."))
     rows = np.arange(len(table.rows))
     for name, value in entry.get("only", {}).items():
         rows = rows[[word == value for word in reader.words(table.find(name), rows)]]
