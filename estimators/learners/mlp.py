@@ -6,20 +6,22 @@ A job is one fold under one setting. Jobs of the same shape are trained side by 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..backpropagation import BIAS, INPUTS, OUTPUT, Networks, groups_at_once, train
+from ..columns import span, training_columns
 from ..folds import Floats, Folds, Ints
 from ..java_random import JavaRandom
 from ..jit import kernel
 from ..simd import lanes, vectors
 from ..spec import EstimatorError, Learner, Parameter, Settings
 
-# Above this, a step of one last place rounds back up to itself, so an idle weight would creep.
+# Above this, momentum rounds a step of one last place back up to itself, so idle weights creep.
+# That is harmless in double precision only.
 _SINGLE_PRECISION_MOMENTUM = 0.5
 # Where Weka stops halving the learning rate.
 _LEAST_RATE = 1e-6
@@ -47,58 +49,48 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
             shape = _Shape(rows, inputs, _hidden(inputs, setting), setting["epochs"])
             jobs[shape].append(_Job(fold, index, setting["learning_rate"], setting["momentum"]))
 
-    work = _Work(folds, seed, len(settings))
+    predictions = np.empty((len(settings), len(folds.test)))
     for shape, waiting in jobs.items():
+        attempt = partial(_attempt, folds, seed, shape, predictions)
         while waiting:
             single = [job for job in waiting if job.momentum <= _SINGLE_PRECISION_MOMENTUM]
             double = [job for job in waiting if job.momentum > _SINGLE_PRECISION_MOMENTUM]
             # Single precision overflows long before Weka would, so double precision has the say.
-            double += work.run(shape, single, np.float32)
-            overflowed = work.run(shape, double, np.float64)
+            overflowed = attempt(double + attempt(single, np.float32), np.float64)
             if any(job.rate <= _LEAST_RATE for job in overflowed):
                 raise EstimatorError(
                     "The perceptron's error overflows at every learning rate. "
                     "Check that all values are finite, or lower the momentum."
                 )
             waiting = [job._replace(rate=job.rate / 2) for job in overflowed]
-    return work.predictions
+    return predictions
 
 
 def _hidden(inputs: int, setting: Settings) -> int:
     return setting["hidden"] or max((inputs + 1) // 2, 1)
 
 
-class _Work:
-    """The folds of one call, and the predictions so far."""
-
-    def __init__(self, folds: Folds, seed: int, settings: int) -> None:
-        self.folds, self.seed = folds, seed
-        self.predictions = np.empty((settings, len(folds.test)))
-        self.ranges = np.zeros((folds.size, 2, folds.x.shape[2] + 1))
-        _find_ranges(folds, self.ranges)
-
-    def run(self, shape: _Shape, jobs: list[_Job], dtype: type) -> list[_Job]:
-        """Train and predict. Returns the jobs that overflowed instead."""
-        groups = math.ceil(len(jobs) / lanes(dtype))
-        batches = math.ceil(groups / groups_at_once(shape.rows, shape.inputs, shape.hidden))
-        overflowed = []
-        for batch in range(batches):
-            begin, end = (groups * edge // batches * lanes(dtype) for edge in (batch, batch + 1))
-            overflowed += self._run_batch(shape, jobs[begin:end], dtype)
-        return overflowed
-
-    def _run_batch(self, shape: _Shape, jobs: list[_Job], dtype: type) -> list[_Job]:
-        groups = math.ceil(len(jobs) / lanes(dtype))
-        # Spare lanes repeat the last job.
-        padded = jobs + jobs[-1:] * (groups * lanes(dtype) - len(jobs))
+def _attempt(
+    folds: Folds, seed: int, shape: _Shape, predictions: Floats, jobs: list[_Job], dtype: type
+) -> list[_Job]:
+    """Fill in the jobs' predictions, and return the jobs that overflowed instead."""
+    order, start = _start(seed, shape.rows, shape.inputs, shape.hidden)
+    width, overflowed = lanes(dtype), []
+    all_groups = math.ceil(len(jobs) / width)
+    batches = math.ceil(all_groups / groups_at_once(shape.rows, shape.inputs, shape.hidden))
+    for number in range(batches):
+        first, stop = (all_groups * edge // batches for edge in (number, number + 1))
+        batch = jobs[first * width : stop * width]
+        padded = batch + batch[-1:] * (-len(batch) % width)
         fold, setting, rate, momentum = (np.array(field) for field in zip(*padded, strict=True))
-        order, start = _start(self.seed, shape.rows, shape.inputs, shape.hidden)
-        rows = vectors((shape.rows, groups, shape.inputs + 1), dtype)
-        _gather(self.folds, self.ranges, fold, order, rows)
+        rows = vectors((shape.rows, stop - first, shape.inputs + 1), dtype)
+        ranges = np.empty((len(padded), shape.inputs + 1, 2))
+        _gather(folds, fold, order, rows, ranges)
         networks, sound = train(rows, start, rate, momentum, shape.epochs)
-        done = np.flatnonzero(sound[: len(jobs)])
-        _apply(self.folds, self.ranges, networks, done, fold, setting, self.predictions)
-        return [job for job, is_sound in zip(jobs, sound, strict=False) if not is_sound]
+        del rows  # the next batch's may be as large
+        _apply(folds, fold, setting, networks, ranges, sound[: len(batch)], predictions)
+        overflowed += [job for job, is_sound in zip(batch, sound, strict=False) if not is_sound]
+    return overflowed
 
 
 @lru_cache(maxsize=32)
@@ -113,66 +105,50 @@ def _start(seed: int, rows: int, inputs: int, hidden: int) -> tuple[Ints, Networ
 
 
 @kernel
-def _find_ranges(folds: Folds, ranges: Floats) -> None:
-    """Each fold's middle and half range for every column of its table, and last for the target."""
-    for fold in range(len(ranges)):
-        x = folds.x[folds.table[fold]]
-        for column in range(ranges.shape[2]):
-            low, high = np.inf, -np.inf
-            for at in range(folds.train_start[fold], folds.train_start[fold + 1]):
-                row = folds.train[at]
-                value = x[row, column] if column < x.shape[1] else folds.y[row]
-                low = value if value < low else low
-                high = value if value > high else high
-            ranges[fold, 0, column] = low / 2 + high / 2
-            ranges[fold, 1, column] = high / 2 - low / 2
-
-
-@kernel
 def _scaled(value: float, middle: float, half: float) -> float:
     """Map the training range to [-1, 1]. A constant column taught nothing, so it counts for 0."""
     return (value - middle) / half if half > 0 else 0.0
 
 
 @kernel
-def _gather(folds: Folds, ranges: Floats, fold_of: Ints, order: Ints, rows: NDArray[Any]) -> None:
-    """Give each lane its fold's training rows, scaled and shuffled."""
-    count, groups, columns, width = rows.shape
-    for at in range(count):
-        for job in range(groups * width):
-            fold, group, lane = fold_of[job], job // width, job % width
-            table, row = folds.table[fold], folds.train[folds.train_start[fold] + order[at]]
-            for column in range(columns - 1):
-                rows[at, group, column, lane] = _scaled(
-                    folds.x[table, row, column], ranges[fold, 0, column], ranges[fold, 1, column]
-                )
-            rows[at, group, -1, lane] = _scaled(
-                folds.y[row], ranges[fold, 0, -1], ranges[fold, 1, -1]
-            )
+def _gather(folds: Folds, fold_of: Ints, order: Ints, rows: NDArray[Any], ranges: Floats) -> None:
+    """Give each job its training rows, scaled and shuffled, and each column's middle and half."""
+    width = rows.shape[3]
+    for job in range(len(fold_of)):
+        columns = training_columns(folds, fold_of[job])
+        group, lane = job // width, job % width
+        for column in range(len(columns)):
+            low, high = span(columns[column])
+            middle, half = low / 2 + high / 2, high / 2 - low / 2
+            ranges[job, column, 0], ranges[job, column, 1] = middle, half
+            for at in range(len(order)):
+                rows[at, group, column, lane] = _scaled(columns[column, order[at]], middle, half)
 
 
 @kernel
 def _apply(
     folds: Folds,
-    ranges: Floats,
-    networks: Networks,
-    jobs: Ints,
     fold_of: Ints,
     setting_of: Ints,
+    networks: Networks,
+    ranges: Floats,
+    sound: NDArray[np.bool_],
     predictions: Floats,
 ) -> None:
-    """Predict the jobs' test rows, in double precision."""
+    """Predict the test rows of the sound jobs, in double precision."""
     biases, weights = networks
     _, lines, hidden = weights.shape
     sums = np.empty(hidden)
-    for job in jobs:
+    for job in range(len(sound)):
+        if not sound[job]:
+            continue
         fold = fold_of[job]
         for at in range(folds.test_start[fold], folds.test_start[fold + 1]):
             for unit in range(hidden):
                 sums[unit] = weights[job, BIAS, unit]
             for column in range(lines - INPUTS):
                 value = folds.x[folds.table[fold], folds.test[at], column]
-                value = _scaled(value, ranges[fold, 0, column], ranges[fold, 1, column])
+                value = _scaled(value, ranges[job, column, 0], ranges[job, column, 1])
                 # Far enough out to saturate any unit, yet infinities cannot meet in the sum.
                 value = min(max(value, -1e100), 1e100)
                 for unit in range(hidden):
@@ -180,7 +156,7 @@ def _apply(
             output = biases[job]
             for unit in range(hidden):
                 output += weights[job, OUTPUT, unit] / (1 + math.exp(-sums[unit]))
-            predictions[setting_of[job], at] = ranges[fold, 0, -1] + ranges[fold, 1, -1] * output
+            predictions[setting_of[job], at] = ranges[job, -1, 0] + ranges[job, -1, 1] * output
 
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:
@@ -191,9 +167,9 @@ LEARNER = Learner(
     summary="A perceptron with one hidden layer, trained by back-propagation with momentum.",
     revision=1,
     parameters={
-        "hidden": Parameter(int, None, "Hidden units; by default half of inputs + 1.", 1, 10_000),
-        "learning_rate": Parameter(float, 0.3, "The step size.", low=0, high=1, exclusive=True),
-        "momentum": Parameter(float, 0.2, "The share of a step that carries on.", low=0, high=1),
+        "hidden": Parameter(int, None, "Hidden units; by default one per two inputs.", 1, 10_000),
+        "learning_rate": Parameter(float, 0.3, "The step size.", 0, 1, exclusive=True),
+        "momentum": Parameter(float, 0.2, "The share of a step that carries on.", 0, 1),
         "epochs": Parameter(int, 500, "Passes over the training rows.", low=1),
     },
     cost=_cost,
