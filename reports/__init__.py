@@ -1,6 +1,31 @@
 """Tables, figures and reports from a database. Each part is imported when it is first used."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .errors import ReportError
 from .rows import FORMATS, render_rows
 
-__all__ = ["FORMATS", "ReportError", "render_rows"]
+if TYPE_CHECKING:
+    from .document import render_file
+    from .reporting import report
+    from .tables import table, table_frame, table_names
+
+__all__ = [
+    "FORMATS",
+    "ReportError",
+    "render_file",
+    "render_rows",
+    "report",
+    "table",
+    "table_frame",
+    "table_names",
+]
+
+_MODULES = {"render_file": "document", "report": "reporting"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES.get(name, 'tables')}", __name__), name)

@@ -75,6 +75,11 @@ def spreadsheet(text: str) -> str:
     return "'" + text if risky and not NUMBER.fullmatch(text) else text
 
 
+def literal(text: str) -> str:
+    """An SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
 def slug(text: str) -> str:
     """A part of a file name or a LaTeX label."""
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

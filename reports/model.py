@@ -13,6 +13,7 @@ class Cell(NamedTuple):
     text: str
     best: bool = False
     parts: tuple[tuple[str, bool], ...] = ()  # a list's items, and whether each is bold
+    method: str | None = None  # where the cells of one row are about different methods
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Column:
     dataset: str | None = None  # with `measure`, what a click on one of its cells asks about
     measure: str | None = None
     better: str | None = None  # lower or higher
+    sql: str | None = None  # the query that gives a cell's value, for the report's drill-down
+    label: str = ""  # what that value is
 
 
 class Row(NamedTuple):
@@ -43,7 +46,7 @@ class Table:
     note: str = ""
     keys: int = 1  # the leading columns that say what a row is; every part repeats them
     dataset: str | None = None
-    marks: dict[str, bool] = field(default_factory=dict)  # optimistic, synthetic
+    marks: dict[str, list[str]] = field(default_factory=dict)  # optimistic or synthetic datasets
 
 
 def spans(columns: list[Column]) -> list[tuple[str, int, int]]:

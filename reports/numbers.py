@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-HUGE = 1e9  # from here on, the digits would widen a whole column for one wild estimate
+HUGE = 1e15  # from here on, a double's last digits mean nothing
 
 
 def is_number(value: Any) -> bool:
@@ -27,12 +27,16 @@ def scientific(value: float | Decimal, digits: int = 2) -> str:
     return f"{mantissa}e{int(exponent)}"
 
 
+def typical(values: Iterable[Any]) -> float:
+    """The median size of the finite numbers other than 0; 0 when there are none."""
+    sizes = sorted(abs(v) for v in values if is_number(v) and v and math.isfinite(v))
+    return float(sizes[(len(sizes) - 1) // 2]) if sizes else 0
+
+
 def decimals_for(values: Iterable[Any], digits: int = 4) -> int:
     """Decimals that give a typical one of the values that many significant digits."""
-    sizes = sorted(abs(v) for v in values if is_number(v) and v and math.isfinite(v))
-    if not sizes:
-        return 0
-    return min(9, max(0, digits - 1 - math.floor(math.log10(sizes[(len(sizes) - 1) // 2]))))
+    size = typical(values)
+    return min(9, max(0, digits - 1 - math.floor(math.log10(size)))) if size else 0
 
 
 def significant(value: float | Decimal, digits: int = 3) -> str:

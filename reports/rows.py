@@ -1,6 +1,7 @@
 """Renders the result of any query."""
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,7 +29,7 @@ def render_rows(
 
     `precision` is the number of decimals; CSV and JSON ignore it and keep every digit.
     """
-    check(format, precision)
+    check(format, precision, label)
     if format in ("csv", "json"):
         return (plain.csv_text if format == "csv" else plain.json_text)(rows.columns, rows.rows)
     table = from_rows(rows, caption, label, precision, "NULL" if format == "table" else "–")
@@ -39,11 +40,13 @@ def render_rows(
     return Templates(templates).table(table, format)
 
 
-def check(format: str, precision: int | None) -> None:
+def check(format: str, precision: int | None, label: str | None) -> None:
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if precision is not None and precision not in range(16):
         raise ReportError(f"precision is {precision}; give a number of decimals from 0 to 15.")
+    if label and not re.fullmatch(r"[\w:./+ -]+", label):
+        raise ReportError(f'The label "{label}" may hold only letters, digits and _ : . / + -')
 
 
 def from_rows(

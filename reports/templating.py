@@ -1,5 +1,6 @@
 """Jinja, set up so that every value is escaped for the file that it lands in."""
 
+import math
 import re
 import traceback
 from collections.abc import Callable, Iterator
@@ -52,6 +53,7 @@ class LatexBraces(Extension):
 
 def _number_filter(write: Callable[..., str]) -> Callable[..., str]:
     def apply(value: Any, *args: int, **options: int) -> str:
+        value = getattr(value, "value", value)  # a query that gave one number
         if value is None:
             return "–"
         if not numbers.is_number(value):
@@ -86,6 +88,8 @@ FILTERS = {
     "thousands": _number_filter(lambda value: f"{value:z,.0f}"),
     "counted": numbers.count,
     "series": _series,
+    "literal": escaping.literal,
+    "sentence": lambda text: text.rstrip().removesuffix(".") + ".",
     "slug": escaping.slug,
     "breakable": _breakable,
     "spans": model.spans,
@@ -101,7 +105,8 @@ class Templates:
     def __init__(self, folder: str | Path | None = None, **functions: Any) -> None:
         if folder is not None and not Path(folder).is_dir():
             raise ReportError(f'The templates folder "{folder}" does not exist.')
-        self.folders = [BUNDLED] if folder is None else [Path(folder), BUNDLED]
+        self.own = None if folder is None else Path(folder)
+        self.folders = [self.own, BUNDLED] if self.own else [BUNDLED]
         self.functions = functions
         self._environments: dict[str, jinja2.Environment] = {}
 
@@ -128,7 +133,7 @@ class Templates:
                 auto_reload=False,
             )
             environment.filters.update(FILTERS)
-            environment.globals.update(self.functions, zip=zip)
+            environment.globals.update(self.functions, zip=zip, infinity=math.inf)
             self._environments[format] = environment
         return self._environments[format]
 
@@ -138,6 +143,11 @@ class Templates:
                 [*name] if isinstance(name, list) else name
             )
             return template.render(values).replace(LatexBraces.MARK, "")
+
+    def variables(self, name: str, /, **values: Any) -> dict[str, Any]:
+        """What a template sets at its top level."""
+        with self.explained():
+            return vars(self.environment("table").get_template(name).make_module(values))
 
     def table(self, table: model.Table, format: str) -> str:
         if format == "table":
@@ -157,8 +167,8 @@ class Templates:
                 frame
                 for frame in traceback.extract_tb(error.__traceback__)
                 if not frame.filename.endswith(".py")
-                and len(self.folders) > 1
-                and Path(frame.filename).resolve().is_relative_to(self.folders[0].resolve())
+                and self.own
+                and Path(frame.filename).resolve().is_relative_to(self.own.resolve())
             ]
             if isinstance(error, UnicodeDecodeError):
                 raise ReportError("A template is not UTF-8 text; save it as UTF-8.") from error

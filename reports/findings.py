@@ -1,0 +1,75 @@
+"""Reads all that one experiment's report needs, so that the file can be closed before rendering."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
+
+from . import results, study
+from .escaping import slugs
+from .results import Options, Result
+from .study import Record, Study, fetch
+from .tables import table_names
+from .templating import Templates
+
+# The report's tables, in order. One that is set `per_dataset` goes to each dataset's section.
+CONTENTS = (
+    "failures",
+    "leaderboard",
+    "methods_by_datasets",
+    "preprocessors_by_learners",
+    "win_tie_loss",
+    "rank_stability",
+    "wilcoxon_holm",
+    "friedman",
+    "selected_features",
+    "datasets",
+    "measures",
+    "scott_knott",
+    "reasonability",
+    "borda",
+    "scott_knott_esd",
+    "effect_sizes",
+    "ensemble_comparison",
+    "ensemble_members",
+)
+# Many queries read these. A temporary table of the same name hides the view, and is computed once.
+SHARED = ("measures", "measure_values")
+MOST_ESTIMATES = 400_000  # that one page holds, at about 8 bytes each
+
+
+@dataclass
+class Findings:
+    study: Study
+    tables: dict[str, Result]  # by the name of their files
+    facts: dict[str, list[Record]]  # the rows of each file in queries/
+
+
+def gather(con: Connection, experiment: str, options: Options, templates: Templates) -> Findings:
+    own = study.load(con, experiment)
+    compared = {
+        f"optimism-{stem}": results.run(
+            con, "optimism", own, replace(options, against=other), templates
+        )
+        for other, stem in slugs(_references(con, experiment)).items()
+    }
+    for view in SHARED:
+        con.execute(f"create temp table {view} as from {view} where experiment = ?", [experiment])
+    added = sorted(table_names(templates.own).keys() - table_names().keys())
+    tables = {name: results.run(con, name, own, options, templates) for name in (*CONTENTS, *added)}
+    facts = {
+        file.stem: fetch(con, file.read_text("utf-8"), experiment=experiment, most=MOST_ESTIMATES)
+        for file in Path(__file__).with_name("queries").glob("*.sql")
+    }
+    for view in SHARED:
+        con.execute(f"drop table temp.{view}")
+    return Findings(own, tables | compared, facts)
+
+
+def _references(con: Connection, experiment: str) -> list[str]:
+    """The experiments that have a dataset of this one, and differ from it in optimism."""
+    query = """select distinct there.experiment
+        from datasets as here join datasets as there using (dataset)
+        where here.experiment = $experiment and here.optimistic <> there.optimistic
+        order by there.experiment"""
+    return [row["experiment"] for row in fetch(con, query, experiment=experiment)]

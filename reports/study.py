@@ -1,0 +1,93 @@
+"""What a database says about one experiment: the facts that every table and report needs."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from .. import schema
+from .errors import ReportError, unknown
+
+Record = dict[str, Any]
+
+
+@dataclass
+class Study:
+    name: str
+    settings: Record  # its row of `experiments`
+    datasets: dict[str, Record]  # like the next two, in the study's order
+    methods: dict[str, Record]  # the contestants
+    measures: dict[str, Record]
+    unfinished: list[Record]  # failed and pending cells
+    others: list[str]  # the file's other experiments
+    stale: bool  # cells have changed since the tests and rankings were last computed
+
+    def marks(self, datasets: list[str]) -> dict[str, list[str]]:
+        """Which of these datasets give optimistic results, and which are synthetic."""
+        return {
+            mark: marked
+            for mark in ("optimistic", "synthetic")
+            if (marked := [name for name in datasets if self.datasets[name][mark]])
+        }
+
+
+def fetch(con: Connection, query: str, **values: Any) -> list[Record]:
+    return fetch_with_columns(con, query, **values)[1]
+
+
+def fetch_with_columns(
+    con: Connection, query: str, **values: Any
+) -> tuple[list[str], list[Record]]:
+    """Run a query with those of the values that it names as $parameters."""
+    used = {name: values[name] for name in re.findall(r"\$(\w+)", query) if name in values}
+    try:
+        rows = con.execute(query, used).fetchall()
+    except duckdb.Error as error:
+        raise ReportError(f"The query failed: {error}") from None
+    columns = [column[0] for column in con.description]
+    return columns, [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def experiments(con: Connection) -> list[str]:
+    names = [row["experiment"] for row in fetch(con, "select experiment from experiments")]
+    if not names:
+        raise ReportError("The database holds no experiment yet. Run or import one first.")
+    return sorted(names)
+
+
+def choose(names: list[str], experiment: str | None) -> str:
+    if experiment is None and len(names) > 1:
+        listed = ", ".join(names)
+        raise ReportError(f"There are several experiments: {listed}. Name one with --experiment.")
+    if experiment is not None and experiment not in names:
+        raise unknown("experiment", experiment, names)
+    return experiment or names[0]
+
+
+def load(con: Connection, experiment: str | None) -> Study:
+    names = experiments(con)
+    name = choose(names, experiment)
+
+    def by(key: str, source: str) -> dict[str, Record]:
+        rows = fetch(con, f"from {source} experiment = $name order by position", name=name)
+        return {row[key]: row for row in rows}
+
+    datasets = by("dataset", "dataset_summary where")
+    unfinished = fetch(
+        con,
+        """select dataset, method, status, contestant from cell_status
+        where experiment = $name and status <> 'done' order by status, dataset, method""",
+        name=name,
+    )
+    return Study(
+        name,
+        fetch(con, "from experiments where experiment = $name", name=name)[0],
+        datasets,
+        by("method", "methods where kind <> 'candidate' and"),
+        by("measure", "measure_definitions where"),
+        unfinished,
+        [other for other in names if other != name],
+        schema.is_stale(con),
+    )
