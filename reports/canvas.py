@@ -89,7 +89,7 @@ class Canvas:
 
     def _add(self, artist: Any) -> None:
         artist.set_transform(self.points)
-        artist.set_zorder(1)
+        artist.set_zorder(2 if isinstance(artist, Text) else 1)
         self.figure.add_artist(artist)
 
     def pdf(self) -> bytes:
