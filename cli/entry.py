@@ -1,0 +1,51 @@
+"""Dispatching a command, and turning our own errors into a message and an exit status."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from .arguments import parser
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    # Work is spread over processes; a library's own threads would only spin at start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    options = vars(parser().parse_args(words))
+    name = options.pop("command")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        from . import commands
+
+        status = getattr(commands, f"{name}_command")(**options) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:  # such as `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (Exception, KeyboardInterrupt) as error:
+        if (known := _explained(error)) is None:
+            raise
+        status, message = known
+        print(message, file=sys.stderr)
+    return status
+
+
+def _explained(error: BaseException) -> tuple[int, str] | None:
+    causes = (error, error.__cause__, error.__context__)
+    if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+        return (
+            INTERRUPTED,
+            "Interrupted. Finished cells are kept; the same command goes on from there.",
+        )
+    if type(error).__module__.startswith("effortdb."):
+        return (BAD_INPUT if isinstance(error, ValueError) else FAILED), f"Error: {error}"
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return BAD_INPUT, f"Error: {place}{error.strerror or error}."
+    return None

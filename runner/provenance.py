@@ -1,0 +1,40 @@
+"""What a run records about the software that made its predictions."""
+
+import platform
+import uuid
+from collections.abc import Mapping
+from functools import cache
+from importlib import metadata
+
+from .results import now
+from .rows import Row
+
+PACKAGES = ("effortdb", "duckdb", "numpy", "scipy", "numba", "scikit-learn")
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in PACKAGES},
+    }
+
+
+def run_row(
+    experiment: str,
+    command: str,
+    study: str | None = None,
+    seed: int | None = None,
+    packages: Mapping[str, str] | None = None,
+) -> Row:
+    return {
+        "run_id": uuid.uuid4().hex[:16],
+        "experiment": experiment,
+        "command": command,
+        "study": study,
+        "seed": seed,
+        "versions": {**(packages or {}), **versions()},
+        "platform": f"{platform.system()} {platform.release()} {platform.machine()}",
+        "started_at": now(),
+        "last_result_at": None,
+    }

@@ -1,0 +1,33 @@
+"""Moving Python values in and out of the base tables."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+Row = dict[str, Any]
+# A list of names as one parameter. JSON is far quicker to bind than a Python list.
+AMONG = "(select unnest(?::json::varchar[]))"
+
+
+def among(names: Any) -> str:
+    return json.dumps(list(names))
+
+
+def select(con: Connection, text: str, *parameters: Any) -> list[Row]:
+    rows = con.execute(text, parameters).fetchall()
+    names = [column[0] for column in con.description or ()]
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def insert(con: Connection, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Rows that all have the same keys. Doubles keep their bits."""
+    if rows:
+        described = con.execute(f"describe {table}").fetchall()
+        fields = ", ".join(f'"{name}" {kind}' for name, kind, *_ in described if name in rows[0])
+        con.execute(
+            f"insert into {table} by name "
+            f"select unnest(one) from (select unnest(?::json::struct({fields})[]) as one)",
+            [json.dumps(rows, allow_nan=False, default=str)],
+        )

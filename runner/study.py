@@ -1,0 +1,132 @@
+"""The keys of a study file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _shorthand(key: str) -> BeforeValidator:
+    """Let a bare value stand for a table that holds only `key`."""
+    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+
+
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+Name = Annotated[str, Field(min_length=1, max_length=300)]
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+Seconds = Annotated[float, Field(gt=0, le=1e9)]
+Grid = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class StepTable(Table):
+    """A preprocessor or learner. Every other key is one of its parameters."""
+
+    model_config = ConfigDict(extra="allow")
+    use: Any  # a name of ours, "module:Class", or in Python an estimator object
+    label: str | None = None
+    tune: Grid = {}
+
+
+Step = Annotated[StepTable, _shorthand("use")]
+Steps = Annotated[list[Step], BeforeValidator(_as_list)]
+
+
+class DatasetTable(Table):
+    """The fields of `data.Source` that a study may give."""
+
+    name: Name | None = None
+    path: Any = None
+    frame: Any = None
+    target: str | None = None
+    unit: str | None = None
+    features: Names | None = None
+    drop: Names = []
+    categorical: Names = []
+    accept: Names = []
+    id: str | None = None
+    started: str | None = None
+    finished: str | None = None
+    where: str | None = None
+    one_row_per: str | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    restricted: bool = False
+
+
+class Validation(Table):
+    scheme: Literal["loo", "kfold", "chronological"]
+    folds: Annotated[int, Field(ge=2)] = 10
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 1
+    window: Annotated[int, Field(ge=1)] | None = None
+    min_history: Annotated[int, Field(ge=1)] = 10
+
+
+class Statistics(Table):
+    alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    test: Literal["signed_rank", "rank_sum"] = "signed_rank"
+    correction: Literal["none", "holm"] = "none"
+    design: Literal["blocked", "oneway"] = "blocked"
+    strict_pred: bool = False
+    self_guess: bool = False
+
+
+class Measure(Table):
+    name: Name
+    sql: str
+    better: Literal["lower", "higher"]
+    vector: Literal["ae", "mre", "mer", "bre", "ibre"] = "ae"
+
+
+class GridTable(Table):
+    name: Name | None = None  # with {preprocessor} and {learner}
+    preprocessors: Annotated[list[Steps], Field(min_length=1), BeforeValidator(_as_list)] = [[]]
+    learners: Annotated[Steps, Field(min_length=1)]
+    timeout: Seconds | None = None
+
+
+class MethodTable(Table):
+    name: Name | None = None
+    preprocessors: Steps = []
+    learner: Step
+    tune: Grid = {}
+    timeout: Seconds | None = None
+
+
+class EnsembleTable(Table):
+    name: Name
+    members: list[str] = []
+    select: list[Annotated[list[str], Field(min_length=1)]] = []
+    best: Annotated[int, Field(ge=1)] | None = None
+    combiner: Literal["mean", "median", "irwm"] = "mean"
+
+
+class Study(Table):
+    name: Name
+    description: str = ""
+    extends: str | None = None
+    seed: Annotated[int, Field(ge=0, le=2**32 - 1)] = 1
+    validation: Annotated[Validation, _shorthand("scheme")] = Validation.model_construct(
+        scheme="loo"
+    )
+    protocol: Literal["nested", "published"] = "nested"
+    inner_folds: Annotated[int, Field(ge=2, le=1_000_000)] = 3
+    columns: Literal["honest", "published"] = "honest"
+    categories: Literal["indicators", "codes"] = "indicators"
+    timeout: Seconds | None = None
+    datasets: Annotated[
+        list[Annotated[DatasetTable, _shorthand("name")]],
+        Field(min_length=1),
+        BeforeValidator(_as_list),
+    ]
+    grids: list[GridTable] = []
+    methods: list[MethodTable] = []
+    ensembles: list[EnsembleTable] = []
+    measures: list[Measure] = []
+    statistics: Statistics = Statistics.model_construct()
