@@ -191,6 +191,11 @@ class Reader:
             return next(iter(self._file_marks)), None
         if "," in self._file_marks or ("." in doubtful and _like_thousands(cells)):
             return None, doubtful
+        if self.table.decimal and "," in doubtful:
+            self.table.notes.append(
+                f'The comma in {quote(doubtful)} was read as a thousands mark; decimal = "," '
+                "makes it the decimal one."
+            )
         return self.table.decimal, doubtful
 
     @cached_property

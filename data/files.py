@@ -223,7 +223,7 @@ def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> 
     numbers: list[int] = []
     short: list[int] = []
     body = islice(header.grid.rows(), header.position + 1, None)
-    while batch := list(islice(body, 500)):
+    while batch := list(islice(body, 200)):
         batch = [row for row in batch if row[1] != header.cells]  # pasted exports repeat it
         if header.grid.separator:
             short += _short_rows(header, batch, place)
@@ -250,6 +250,8 @@ def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> 
 def _short_rows(header: _Header, rows: list[Row], place: str) -> list[int]:
     """The lines with too few cells. One with too many has probably slipped, and is refused."""
     width, short = len(header.cells), []
+    if all(len(cells) == width for _, cells in rows):
+        return short
     named = max((i + 1 for i, name in enumerate(header.cells) if name.strip()), default=0)
     for number, cells in rows:
         if len(cells) > width and _filled(cells[named:]) and header.found:

@@ -104,8 +104,23 @@ class _Guard:
                 self.leaks.setdefault(i, f"{self.written(terms)} gives {target}")
             for i in gone if len(gone) > 1 else ():
                 self.sums(Judge(_positive(self.x[:, i])), quote(self.names[i]))
+            self.subtotals(gone, target)
             self.sums(judge, target)  # effort may be broken down in a second way
             return
+
+    def subtotals(self, addends: list[int], target: str) -> None:
+        for i in self.free() if len(addends) > 2 else ():
+            judge = Judge(_positive(self.x[:, i]))
+            if terms := self.sum_among(judge, addends):
+                self.leaks[i] = f"{self.written(terms)}, a part of {target}"
+
+    def sum_among(self, judge: Judge, pool: list[int], rate: _Factor | None = None) -> Terms:
+        """The columns of `pool`, two or more, whose sum (times the rate) gives the target."""
+        goal = judge.target / rate.values if rate else judge.target
+        terms, factor = sparse_sum(goal, self.blanks_as_zero[:, pool])
+        terms = [(pool[i], sign) for i, sign in terms]
+        terms = terms and self.summing(judge, terms, factor, len(pool), rate)
+        return terms if len(terms) > 1 else []
 
     def sum_candidates(self, judge: Judge, pool: list[int]) -> Iterator[tuple[Terms, float]]:
         if len(pool) < 2:
@@ -172,7 +187,9 @@ class _Guard:
                 continue
             value = np.prod([factors[i].values ** sign for i, sign in terms], axis=0)
             slack, tried = [factor.slack for factor in members], (2 * len(factors)) ** size / size
-            rate = max(members, key=self.derivedness)
+            # Of three, the one with the fewest values is a rating or a head count.
+            varied = sorted(members, key=lambda factor: len(np.unique(factor.values)))[-2:]
+            rate = max(varied, key=self.derivedness)
             # Effort follows an honest product of widely varying columns only loosely.
             doubt = 2.5 if min(spread(np.log(f.values)) for f in members) > 0.2 else 1
             if judge.fits(value, slack, tried, 0, doubt) or judge.fits(
@@ -197,9 +214,7 @@ class _Guard:
         pool = self.closest(judge, [i for i in self.free() if i != rate.column])
         if rate.column in self.leaks or len(pool) < 2:
             return
-        terms, factor = sparse_sum(judge.target / rate.values, self.blanks_as_zero[:, pool])
-        terms = [(pool[i], sign) for i, sign in terms]
-        if len(terms := terms and self.summing(judge, terms, factor, len(pool), rate)) > 1:
+        if terms := self.sum_among(judge, pool, rate):
             parts = self.written(terms)
             self.leaks[rate.column] = f"({parts}) {rate.text} gives {target}"
 

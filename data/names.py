@@ -10,7 +10,7 @@ _THING = (
 )
 _NUMBER = "id|no|nr|num|number|nummer|key|code|ref|reference|index|idx|#"
 _HINTS = {
-    "id": rf"^(?:(?:{_THING}|s|sl|sr) ?)?(?:{_NUMBER})$|^(?:{_THING}|uid|uuid)$|^unnamed 0$"
+    "id": rf"^(?:(?:{_THING}|s|sl|sr) ?)?(?:{_NUMBER})$|^(?:{_THING}|pid|uid|uuid)$|^unnamed 0$"
     rf"|^(?:id|no|#) (?:{_THING})$",
     "code": r"\bid$|^id\b|(?:client|customer|team|type|language|country|status|product) code$",
     "rate": r"rate|ratio|pdr|pdu|prod|\bper\b|/|hourly|speed|velocity|average|\bavg\b|factor",

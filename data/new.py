@@ -26,7 +26,7 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
             "Add what is missing (cells may be empty), or drop it from the history."
         )
     columns = [table.find(feature.name) for feature in history.features]
-    notes = list(table.notes)
+    notes = table.notes
     rows = np.arange(len(table.rows))
     if source.where:
         rows = matching(reader, rows, source.where)
@@ -60,8 +60,14 @@ def _unfinished(reader: Reader, rows: Rows, history: Dataset, notes: list[str]) 
     done = effort[rows] > 0
     if not done.any():
         return rows
-    if done.all() or np.isin(history.effort, effort).mean() < 0.9:
+    if np.isin(history.effort, effort).mean() < 0.9:
         notes.append(f"The values in {quote(history.target)} play no part in the estimates.")
+        return rows
+    if done.all():
+        notes.append(
+            "These are the history's own projects, so their estimates are optimistic. "
+            f"Leave {quote(history.target)} empty in the rows that are to be estimated."
+        )
         return rows
     notes.append(f"Estimating the {counted((~done).sum(), 'row')} with no effort yet.")
     return rows[~done]

@@ -7,10 +7,11 @@ import numpy as np
 
 from .columns import Reader, Rows, code, is_missing
 from .dataset import DataError, Dataset, Source
+from .evidence import middle
 from .files import read_table
 from .guard import find_leaks
 from .names import suggests
-from .ratings import off_scale
+from .ratings import multipliers, off_scale
 from .roles import Roles, assemble, first_of_each
 from .rows import refuse_totals, without_units
 from .table import Merged, counted, listing, quote
@@ -124,6 +125,8 @@ def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) 
             if reader[index].kind == "number":
                 roles.coded.add(index)
                 roles.category.add(index)
+        elif multipliers(name) and 0.5 < middle(reader[index].values[rows]) < 2:
+            roles.ordinal.add(index)  # as the same ratings in words would be
         elif reader[index].kind == "number" and index in table.nominal:
             roles.category.add(index)
 
@@ -153,8 +156,10 @@ def _is_id(reader: Reader, rows: Rows, index: int, target: int) -> bool:
     known = column.values[~np.isnan(column.values)]
     if len(known) < 5 or (known % 1).any():
         return False
-    steps = np.diff(known if len(known) < 10 else np.sort(known))
-    return bool(np.mean(steps == 1) >= 0.9)
+    if len(known) < 10:
+        return bool((np.diff(known) == 1).all())
+    has_gaps = (np.diff(known) > 0).all() and known[-1] < 1.5 * known[0]  # as invoice numbers do
+    return bool(has_gaps or np.mean(np.diff(np.sort(known)) == 1) >= 0.9)
 
 
 def _repeats_projects(reader: Reader, rows: Rows, index: int, target: int) -> bool:
