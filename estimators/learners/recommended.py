@@ -15,15 +15,17 @@ from .column_roles import Roles, roles, total
 from .one_fold import Fold, fold_by_fold, from_log
 from .robust_bayes import Design, Prior, fit
 
-# Prior standard deviations. Those of standardised columns are shares of log effort's own.
-ELASTICITY, ELASTICITY_SPREAD = 0.7, 0.35
-MULTIPLIER_SPREAD = 0.5
-SUM_SPREAD = 0.5
-SHARE_SPREAD = 0.7
-BEND_SPREAD = 0.03
-SIZE_SPREAD = 0.07
+# Prior standard deviations of exponents.
+ELASTICITY, ELASTICITY_SPREAD = 0.7, 0.35  # under 1, since every size is measured with error
+MULTIPLIER_SPREAD = 0.5  # one exponent that all narrow columns share, as COCOMO's multipliers do
+SUM_SPREAD = 0.5  # from the sizes' product towards their sum
+SHARE_SPREAD = 0.7  # each size's weight in that sum
+# Prior standard deviations of effects, as shares of log effort's own.
+BEND_SPREAD = 0.03  # fixed overheads and diseconomies of scale
+SIZE_SPREAD = 0.07  # each size, beyond its part in the overall one
 DRIVER_SPREAD = 0.07
 LEVEL_SPREAD = 0.2
+
 REACH = np.log(100)  # how far an estimate may lie beyond the efforts seen
 
 FIXED, SIZES, DRIVERS, CATEGORIES = range(4)
@@ -86,7 +88,7 @@ def _size_terms(sizes: Floats, y: Floats, effort_spread: float) -> list[Terms]:
     seen = sizes[:, :rows]
     standard = sizes / seen.std(axis=1, keepdims=True)
     # A size weighs more the better it follows effort. Capping the rows keeps its rivals in play.
-    r = np.clip(standard[:, :rows] @ y / rows, 0, 0.999)
+    r = np.clip(_correlations(seen, y), 0, 0.999)
     weights = (r + 0.02) * (1 - r * r) ** (-np.sqrt(min(rows, 30)) / 2)
     weights = (weights / weights.sum())[:, None]
 
@@ -101,6 +103,7 @@ def _size_terms(sizes: Floats, y: Floats, effort_spread: float) -> list[Terms]:
     overall -= overall[:rows].mean()
     width = max(overall[:rows].std(), 1e-9)
     bend = (np.clip(overall, overall[:rows].min(), overall[:rows].max()) / width) ** 2
+    # Where size varies more than effort does, the exponent must be smaller in proportion.
     scale = max(width, effort_spread)
     mix = [
         Terms(excess[None] / effort_spread, SUM_SPREAD),
@@ -112,6 +115,17 @@ def _size_terms(sizes: Floats, y: Floats, effort_spread: float) -> list[Terms]:
         Terms(standard, SIZE_SPREAD, family=SIZES),
         *(mix if len(sizes) > 1 else []),
     ]
+
+
+def _correlations(columns: Floats, y: Floats) -> Floats:
+    """Pearson's, once far values are pulled in, so that one slip cannot disgrace a good size."""
+    table = np.vstack([columns, y])
+    table -= np.partition(table, len(y) // 2)[:, len(y) // 2, None]
+    limit = 2 * np.abs(table).mean(axis=1, keepdims=True)
+    table = np.clip(table, -limit, limit)
+    table -= table.mean(axis=1, keepdims=True)
+    table /= np.linalg.norm(table, axis=1, keepdims=True)
+    return table[:-1] @ table[-1]
 
 
 LEARNER = Learner(

@@ -73,7 +73,9 @@ def fit(design: Design, y: Floats, prior: Prior) -> Floats:
     solves that regression exactly; with an old one it still goes downhill.
     """
     residuals = y - design.times(prior.mean)
-    weights = np.full(len(y), 1 / (1.5 * NOISE**2))
+    # Starting from the prior's residuals keeps a mistyped size from dragging the first fit.
+    weights = _weights(residuals, 0)
+    weights /= weights.mean() * 1.5 * NOISE**2
     variance, change = prior.spread**2, np.zeros(len(prior.mean))
     own, covariance, determined = np.ones(len(change)), np.empty(0), np.empty(0)
     for number in range(ROUNDS):

@@ -1,0 +1,96 @@
+"""Print how accurate `recommended` and the baselines are, and how well the ranges hold."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from effortdb.data import Dataset, Source, load
+from effortdb.estimators import Folds
+from effortdb.estimators.folds import Floats
+from effortdb.runner.estimate_range import KINDS, predictions, ranges, refits
+from effortdb.schema import scores
+
+from . import histories
+from .harness import leave_one_out
+
+NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
+OTHERS = "isbsg10 kitchenham nasa60 sdr telecom1 ucp"
+METHODS = ("median", "abe0", "loglog", "atlm", "lp4ee", "recommended")
+LENGTHS = (12, 20, 35, 60, 100, 250)
+
+
+def accuracies(dataset: Dataset, methods: Sequence[str] = METHODS) -> list[float]:
+    """Each method's SA under leave-one-out."""
+    kinds = [KINDS[feature.kind] for feature in dataset.features]
+    folds = Folds.of(dataset.x, dataset.effort, *leave_one_out(len(dataset.effort)), kinds)
+    predicted = [predictions(folds, method) for method in methods]
+    return [score["sa"] for score in scores(dataset.effort, predicted)]
+
+
+def held_out_ranges(dataset: Dataset, parts: int = 10) -> Floats:
+    """[projects, 2]: whether each project's 80% range holds it, and that range's high / low.
+
+    Each part of the dataset is in turn the new projects, and the rest is their history.
+    """
+    part = np.random.default_rng(1).permutation(len(dataset.effort)) % parts
+    found = np.empty((len(part), 2))
+    for number in range(parts):
+        new = part == number
+        history = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
+        low, high = ranges(refits(history, dataset.x[new], "recommended"), history.effort, 0.8).T
+        actual = dataset.effort[new]
+        found[new] = np.column_stack([(low <= actual) & (actual <= high), high / low])
+    return found
+
+
+def public(names: str) -> Iterator[list[str]]:
+    yield ["Dataset", "Projects", *METHODS, "Range holds", "High / low"]
+    table, held = [], []
+    for name in names.split():
+        dataset = load(Source(name=name))
+        table.append(accuracies(dataset))
+        held.append(held_out_ranges(dataset))
+        yield [name, str(len(dataset.effort)), *_marked(table[-1]), *_coverage(held[-1])]
+    pooled = np.concatenate(held)
+    yield ["Mean, or pooled", str(len(pooled)), *_marked(np.mean(table, 0)), *_coverage(pooled)]
+
+
+def simulated(seeds: int = 24, new: int = 150) -> Iterator[list[str]]:
+    """Median SA on fresh projects, since one runaway estimate would ruin a baseline's mean."""
+    yield ["Kind of history", *METHODS]
+    for kind in histories.KINDS:
+        table = []
+        for seed in range(1000, 1000 + seeds):  # none of the seeds that the priors were tried on
+            rows = LENGTHS[seed // 2 % len(LENGTHS)]
+            x, y, kinds = histories.simulated(kind, rows + new, seed)
+            folds = Folds.of(x, y, [np.arange(rows)], [rows + np.arange(new)], kinds)
+            predicted = [predictions(folds, method) for method in METHODS]
+            table.append([score["sa"] for score in scores(y[rows:], predicted)])
+        yield [kind, *_marked(np.median(table, axis=0))]
+
+
+def _marked(values: Sequence[float] | Floats) -> list[str]:
+    return [f"**{value:.3f}**" if value == max(values) else f"{value:.3f}" for value in values]
+
+
+def _coverage(held: Floats) -> list[str]:
+    return [f"{held[:, 0].mean():.1%}", f"{np.median(held[:, 1]):.1f}"]
+
+
+def main() -> None:
+    tables = {"nine": public(NINE), "others": public(OTHERS), "simulated": simulated()}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
+    parser.add_argument("table", nargs="?", choices=tables, help="default: all")
+    chosen = parser.parse_args().table
+    for name in [chosen] if chosen else tables:
+        header = next(tables[name])
+        print(f"| {' | '.join(header)} |\n|---|{'---:|' * (len(header) - 1)}")
+        for row in tables[name]:
+            print(f"| {' | '.join(row)} |", flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()
