@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,7 +26,7 @@ from .folds import Floats, Folds
 from .registry import learner, preprocessor
 from .spec import ColumnError, EstimatorError, Learner, Parameter, Preprocessor
 
-SEED = Parameter(int, 1, "Where the random stream starts, if the learner draws random numbers.")
+SEED = Parameter(int, 1, "The study's seed; unused unless the learner is random.", 0, 2**32 - 1)
 # What scikit-learn's tags say and a spec does not.
 NO_NEGATIVE_FEATURES = {"Log", "Log1p", "BambooRows"}
 POSITIVE_EFFORTS = {"LogLog", "LP4EE", "Recommended"}
@@ -48,10 +47,10 @@ class _Base(BaseEstimator):
 
     def _keep(self, X: ArrayLike, y: ArrayLike | None) -> None:
         """Check the parameters and the training set, and keep a copy of both."""
-        try:
-            settings = self._spec.settings({n: getattr(self, n) for n in self._spec.parameters})
-        except EstimatorError as error:
-            raise EstimatorError(f"{self._title} {error}") from None
+        settings = {
+            name: self._checked(name, parameter, getattr(self, name))
+            for name, parameter in self._spec.parameters.items()
+        }
         if self.__sklearn_tags__().target_tags.required:
             x, efforts = self._validate(X, y=y, y_numeric=True)
             efforts = np.array(efforts, dtype=np.float64)
@@ -61,6 +60,12 @@ class _Base(BaseEstimator):
         if self._title in POSITIVE_EFFORTS and efforts.min() <= 0:
             raise EstimatorError(f"{self._title} needs efforts above 0; y holds {efforts.min():g}.")
         self.settings_, self.X_, self.y_ = settings, x.copy(), efforts
+
+    def _checked(self, name: str, parameter: Parameter, value: Any) -> Any:
+        try:
+            return parameter.checked(name, value.item() if isinstance(value, np.generic) else value)
+        except EstimatorError as error:
+            raise EstimatorError(f"{self._title} {error}") from None
 
     def _validate(self, X: Any, **options: Any) -> Any:
         return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **options)
@@ -94,10 +99,12 @@ class _Regressor(RegressorMixin, _Base):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Check and keep `X[projects, features]` and their efforts; `predict` does the work."""
-        random = check_random_state(self.random_state)
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        seed = self._checked("random_state", SEED, seed)
         self._keep(X, y)
-        given = self.random_state
-        self.seed_ = int(given if isinstance(given, Integral) else random.randint(2**31 - 1))
+        self.seed_ = seed
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
