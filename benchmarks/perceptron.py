@@ -75,9 +75,7 @@ def limit(given: list[dict[str, Any]], rows: int, columns: int, total: int) -> C
 def cases() -> Iterator[Case]:
     # rows, columns, our sample of folds, Weka's
     for rows, columns, folds, sample in [
-        (15, 3, 15, 15),
         (60, 16, 60, 5),
-        (93, 26, 93, 2),
         (499, 11, 128, 3),
         (499, 17, 128, 2),
     ]:
@@ -98,7 +96,7 @@ def cases() -> Iterator[Case]:
                 "arithmetic limit": partial(limit, GRID, 499, columns, 499),
             },
         )
-    for rows, columns in [(60, 8), (60, 100), (10_000, 8)]:
+    for rows, columns in [(60, 100), (10_000, 8)]:
         yield Case(
             f"nnet, one fit, {rows} x {columns}",
             partial(ours, [{}], rows, columns, 1, 1),

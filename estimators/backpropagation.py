@@ -26,7 +26,7 @@ from .folds import Floats, Ints
 from .jit import kernel
 from .simd import VECTOR_BYTES, Pointer, Value, Variable, loop, switch, unpack, vectors
 
-# A network's weights have one column for each hidden unit, and these lines, one for each input.
+# Weights have a column for each hidden unit. Its lines: output weight, bias, then one per input.
 OUTPUT, BIAS, INPUTS = range(3)
 # In memory each tile has one line more, for its units' levels. It comes first.
 _LEVEL = -1
@@ -79,7 +79,7 @@ def train(
     sound, latest = np.ones(len(rates), dtype=np.bool_), memory[0]
     for first in range(0, steps, stretch):
         stop = min(first + stretch, steps)
-        take_steps(rows, memory, tiles, first, stop)
+        _take_steps(rows, memory, tiles, first, stop)
         latest = memory[(stop - 1) % 2]
         sound &= np.abs(latest[:, _ERROR].ravel()) < _OVERFLOW * rates
         if not sound.any():
@@ -99,7 +99,7 @@ def _layout(lines: int, hidden: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def take_steps(
+def _take_steps(
     rows: NDArray[Any], memory: NDArray[Any], tiles: Ints, first: int, stop: int
 ) -> None:
     """Step s learns from row s - 1, reads row s and writes copy s % 2. Rows wrap around."""

@@ -17,7 +17,8 @@ from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
 from numpy.typing import DTypeLike, NDArray
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN = config.CPU_FEATURES  # pyright: ignore[reportAttributeAccessIssue]
+_FEATURES = get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 # One register on x86. On ARM it is two, of which there are twice as many.
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32
 

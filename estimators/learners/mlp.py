@@ -160,7 +160,8 @@ def _apply(
 
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:
-    return 7e-11 * settings["epochs"] * rows * (columns + 7) * _hidden(columns, settings)
+    each = 7.5e-11 if settings["momentum"] <= _SINGLE_PRECISION_MOMENTUM else 2e-10
+    return 2e-5 + each * settings["epochs"] * rows * (columns + 7) * _hidden(columns, settings)
 
 
 LEARNER = Learner(
