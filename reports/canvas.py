@@ -8,9 +8,12 @@ import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -23,8 +26,11 @@ from .escaping import one_line
 Point = tuple[float, float]
 
 INK, GREY, FAINT, BLUE = "#1b1f24", "#6b7480", "#dfe3e8", "#1f5fa8"
-SIZE = 7
-FONT = FontProperties(family=["DejaVu Sans"], size=SIZE)
+SIZE = 8
+# A Times, like a paper's text, that comes with matplotlib. The page sets labels in its own font,
+# which may be wider by this much.
+FONT = FontProperties(family=["STIXGeneral"], size=SIZE)
+SLACK = 1.17
 SETTINGS: Any = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",
@@ -41,13 +47,33 @@ def shortened(text: str) -> str:
 
 
 def width(texts: Iterable[str]) -> float:
-    """Of the widest text, in points."""
+    """The room that the widest of the texts needs."""
+    return SLACK * max((sum(map(_advance, shortened(text))) for text in texts), default=0)
+
+
+@cache
+def _advance(letter: str) -> float:
     font = get_font(findfont(FONT))
     font.set_size(SIZE, 72)
-    advance = lambda letter: font.load_glyph(font.get_char_index(ord(letter))).linearHoriAdvance  # noqa: E731
-    texts = [shortened(text) for text in texts]
-    advances = {letter: advance(letter) / 65536 for letter in set("".join(texts))}
-    return max((sum(map(advances.__getitem__, text)) for text in texts), default=0)
+    index = font.get_char_index(ord(letter))
+    return font.load_glyph(index).linearHoriAdvance / 65536 if index else SIZE
+
+
+class Label(Text):
+    """One line of text, placed by its letters' widths: Text's own layout takes most of its time."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        text, angle = self.get_text(), self.get_rotation()
+        x, y = self.get_transform().transform(self.get_position())
+        share = {"left": 0, "center": 0.5, "right": 1}[self.get_horizontalalignment()]
+        back = share * sum(map(_advance, text))
+        x, y = x - back * math.cos(math.radians(angle)), y - back * math.sin(math.radians(angle))
+        if renderer.flipy():
+            y = renderer.get_canvas_width_height()[1] - y
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        renderer.draw_text(pen, x, y, text, self.get_fontproperties(), angle, mtext=self)
+        pen.restore()
 
 
 class Canvas:
@@ -58,9 +84,9 @@ class Canvas:
         self.points = flip + self.figure.dpi_scale_trans
 
     def text(self, x: float, y: float, text: str, align: str = "left", **style: Any) -> None:
-        """Centred on `y`."""
+        """Centred on `y`, and over all shapes."""
         style = {"color": INK, "fontproperties": FONT, "rotation_mode": "anchor", **style}
-        self._add(Text(x, y + 0.36 * SIZE, shortened(text), ha=align, parse_math=False, **style))
+        self._add(Label(x, y + 0.3 * SIZE, shortened(text), horizontalalignment=align, **style), 2)
 
     def lines(
         self, lines: Sequence[Sequence[Point]], colour: str = INK, weight: float = 0.5, **style: Any
@@ -87,9 +113,9 @@ class Canvas:
         dots.set(transform=IdentityTransform(), rasterized=len(points) > MOST_VECTOR_DOTS)
         self.figure.add_artist(dots)
 
-    def _add(self, artist: Any) -> None:
+    def _add(self, artist: Artist, layer: int = 1) -> None:
         artist.set_transform(self.points)
-        artist.set_zorder(2 if isinstance(artist, Text) else 1)
+        artist.set_zorder(layer)
         self.figure.add_artist(artist)
 
     def pdf(self) -> bytes:

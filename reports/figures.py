@@ -33,7 +33,8 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
     right = left + length
     low, high = math.floor(ranks[0]), max(math.ceil(ranks[-1]), math.floor(ranks[0]) + 1)
     axis = 36
-    top = axis + 12 + 4 * len(bars)
+    gap = min(4, 120 / max(len(bars), 1))
+    top = axis + 12 + gap * len(bars)
     canvas = Canvas(right + width(labels[half:]) + 14, top + ROW * half)
 
     def x(rank: float) -> float:
@@ -46,11 +47,12 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
     )
     for tick in ticks:
         canvas.text(x(tick), axis - 9, str(tick), "center")
-    # A critical difference longer than the axis is cut short, and then has no closing tick.
-    end = min(x(low + critical), right)
-    stops = [left, end] if low + critical <= high else [left]
-    canvas.lines([[(left, 15), (end, 15)], *([(at, 12.5), (at, 17.5)] for at in stops)])
-    canvas.text(left, 6, f"CD = {critical:.2f}")
+    if low + critical <= high:
+        end = x(low + critical)
+        canvas.lines([[(left, 15), (end, 15)], *([(at, 12.5), (at, 17.5)] for at in (left, end))])
+        canvas.text((left + end) / 2, 7, f"CD = {critical:.2f}", "center")
+    else:
+        canvas.text(left + length / 2, 12, f"CD = {critical:.2f}, longer than the axis", "center")
     leaders = []
     for at, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         better = at < half
@@ -59,10 +61,10 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
         canvas.text(left - 11 if better else right + 11, y, label, "right" if better else "left")
     canvas.lines(leaders, GREY, 0.4)
     joins = [
-        [(x(ranks[first]), axis + 6 + 4 * at), (x(ranks[last]), axis + 6 + 4 * at)]
+        [(x(ranks[first]), axis + 6 + gap * at), (x(ranks[last]), axis + 6 + gap * at)]
         for at, (first, last) in enumerate(bars)
     ]
-    canvas.lines(joins, BLUE, 2, capstyle="round")
+    canvas.lines(joins, BLUE, gap / 2, capstyle="round")
     return canvas
 
 
@@ -119,10 +121,10 @@ def heat_map(table: Table) -> Canvas:
     """The table of preprocessors by learners. Shades follow rank, so one wild value spoils none."""
     heads = [column.title for column in table.columns[1:]]
     rows = [row.cells for row in table.rows]
-    step = max(width(cell.text for row in rows for cell in row[1:]) + 12, 30)
-    slanted = width(heads) > step + 6
-    step = step if slanted else max(step, width(heads) + 6)
-    left, height = width(row[0].text for row in rows) + 8, 17
+    step = max(width(cell.text for row in rows for cell in row[1:]) + 8, 26)
+    slanted = width(heads) > step + 8
+    step = step if slanted else max(step, width(heads))
+    left, height = width(row[0].text for row in rows) + 8, 21
     rise = 0.72 * width(heads) if slanted else 0
     top = 14 + rise
     canvas = Canvas(left + step * len(heads) + rise + 1, top + height * len(rows) + 1)

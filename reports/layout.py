@@ -35,6 +35,11 @@ def text_width(text: str) -> float:
     return 4.1 * len(text) - 1.7 * narrow + 1.7 * sum(map(str.isupper, text))
 
 
+def natural_width(table: Table) -> int:
+    sizes = [_content_width(table, at) for at in range(len(table.columns))]
+    return round(sum(_widths(table.columns, sizes, rotated=False)))
+
+
 def floats(table: Table) -> list[Float]:
     columns, keys = table.columns, min(table.keys, len(table.columns))
     natural = [_content_width(table, at) for at in range(len(columns))]

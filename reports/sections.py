@@ -11,7 +11,8 @@ from .findings import Findings
 from .model import Table
 from .study import Record
 
-MOST_RANKED = 32  # methods in one figure; more would not be legible, and the tables have them all
+# More methods would not be legible in one figure; the tables have them all.
+MOST_RANKED, MOST_BOXES = 90, 32
 
 
 @dataclass
@@ -83,21 +84,21 @@ class Contents:
 
     def _add_overall_pictures(self) -> None:
         datasets, ranks = list(self.study.datasets), self.findings.facts["ranks"][:MOST_RANKED]
+        if grid := self.overview.tables.get("preprocessors_by_learners"):
+            caption = grid.caption.removesuffix(".") + ". Darker is better."
+            self._add(self.overview, "heat_map", figures.heat_map(grid), caption, [])
         if len(ranks) > 1:
             names = [self.shown(row["method"]) for row in ranks]
             critical = ranks[0]["critical_difference"]
             canvas = figures.critical_difference(names, [r["mean_rank"] for r in ranks], critical)
             [caption] = self.paragraphs("ranks_caption", len(ranks))
             self._add(self.overview, "critical_difference", canvas, caption, datasets)
-        if grid := self.overview.tables.get("preprocessors_by_learners"):
-            caption = grid.caption.removesuffix(".") + ". Darker is better."
-            self._add(self.overview, "heat_map", figures.heat_map(grid), caption, [])
 
     def _dataset_pictures(self, name: str) -> Iterator[tuple[str, Canvas, str]]:
         dataset = self.study.datasets[name]
         unit = f" ({dataset['unit']})" if dataset["unit"] else ""
         if spreads := self._facts("spreads", name):
-            rows = spreads[:MOST_RANKED]
+            rows = spreads[:MOST_BOXES]
             canvas = figures.box_plots(
                 [self.shown(row["method"]) for row in rows],
                 [row["cluster"] for row in rows],

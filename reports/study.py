@@ -89,5 +89,5 @@ def load(con: Connection, experiment: str | None) -> Study:
         by("measure", "measure_definitions where"),
         unfinished,
         [other for other in names if other != name],
-        schema.is_stale(con),
+        schema.is_stale(con, name),
     )

@@ -93,6 +93,7 @@ FILTERS = {
     "slug": escaping.slug,
     "breakable": _breakable,
     "spans": model.spans,
+    "width": layout.natural_width,
     "floats": layout.floats,
     "heading": plain.heading,
     "text_bar": plain.text_bar,
@@ -131,6 +132,7 @@ class Templates:
                 lstrip_blocks=True,
                 keep_trailing_newline=True,
                 auto_reload=False,
+                optimized=False,  # it costs more than it saves
             )
             environment.filters.update(FILTERS)
             environment.globals.update(self.functions, zip=zip, infinity=math.inf)

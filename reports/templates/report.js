@@ -110,7 +110,8 @@ function fill(sql, names) {
 }
 
 function code(title, id, text) {
-  const block = make("pre", { id }, text);
+  // A line must not break after the dashes of an option.
+  const block = make("pre", { id }, ...text.split(/( )/).map((word) => make("span", {}, word)));
   const copy = make("button", { type: "button", className: "copy" }, "Copy");
   copy.onclick = async () => {
     getSelection().selectAllChildren(block);
