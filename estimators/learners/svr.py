@@ -49,7 +49,7 @@ def _families(folds: Folds) -> list[tuple[list[int], Ints]]:
     table, columns = -1, np.empty(0)
     for fold in np.argsort(folds.table, kind="stable").tolist():
         if folds.table[fold] != table:
-            table, columns = folds.table[fold], _columns(folds, fold)
+            table, columns = int(folds.table[fold]), _columns(folds, fold)
         rows = folds.train_rows(fold)
         seen = columns.take(rows, axis=1)
         ranges = seen.min(axis=1).tobytes() + seen.max(axis=1).tobytes()
@@ -107,7 +107,7 @@ def _scaled(folds: Folds, members: list[int], rows: Ints) -> tuple[Floats, Famil
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:
     """For a fold with near neighbours in the batch, as in leave-one-out."""
-    return 5e-6 + 2e-7 * rows + 1e-10 * rows**2
+    return 5e-6 + (4e-8 * rows + 2e-10 * rows**2) * (1 + (columns / 20) ** 2)
 
 
 LEARNER = Learner(

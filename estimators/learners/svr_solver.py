@@ -19,7 +19,7 @@ from .svr_algebra import Factor, Gram, append, give, newton, remove, slot_of
 
 # The rows of a state, which has a column per training point. The residual leaves out the bias,
 # and is NaN for a point outside the fold. Less RISE it is the gain from raising the coefficient,
-# and less FALL the loss from lowering it. The rest of the state follows COEFFICIENT in `_set`.
+# and less FALL the loss from lowering it. `_set` keeps all four in step.
 COEFFICIENT, RESIDUAL, RISE, FALL = range(4)
 
 CLEAR = 1000  # how many times the rounding noise a gap must be, to be beyond doubt
@@ -56,7 +56,7 @@ def fit_family(
 
     `starts` receives the family's coefficients. With `resume` it also holds good guesses at them.
     """
-    y, points = family.y, len(family.y)
+    y, points, folds = family.y, len(family.y), len(family.test_start) - 1
     shared, state = np.empty((4, points)), np.empty((4, points))
     support, weights = np.empty(points, np.int64), np.empty(points)
     reach = min(1.0, gram.gamma * len(gram.x))
@@ -67,16 +67,16 @@ def fit_family(
         if setting and not resume:
             for point in range(points):
                 guess[point] = starts[setting - 1, point] / settings[setting - 1, 0] * c
-        _reset(problem, shared, y)
-        for point in range(points):
-            _set(gram, problem, shared, point, min(max(guess[point], -c), c))
-        if not resume and (setting == 0 or settings[setting - 1, 1] != problem.epsilon):
-            _pair_steps(gram, problem, shared, 0.0, points)
-        solved = _active_set(gram, factor, problem, shared)
-        for point in range(points):
-            guess[point] = shared[COEFFICIENT, point]
+        solved = False
+        if resume or setting or folds > 1:  # else the family is its one fold, with no head start
+            _reset(problem, shared, y)
+            for point in range(points):
+                _set(gram, problem, shared, point, min(max(guess[point], -c), c))
+            if not resume and (setting == 0 or settings[setting - 1, 1] != problem.epsilon):
+                _approach(gram, problem, shared, tolerance)
+            solved = _active_set(gram, factor, problem, shared)
 
-        for fold in range(len(family.test_start) - 1):
+        for fold in range(folds):
             absent = family.absent[family.absent_start[fold] : family.absent_start[fold + 1]]
             count, bias, clear = 0, np.nan, False
             if solved:
@@ -101,6 +101,8 @@ def fit_family(
                 bias = np.nan
             for at in range(family.test_start[fold], family.test_start[fold + 1]):
                 out[setting, at] = bias + _output(gram, family.test[at], support, weights, count)
+        for point in range(points):
+            guess[point] = (shared if solved else state)[COEFFICIENT, point]
 
 
 @kernel
@@ -161,14 +163,23 @@ def _from_zero(
     gram: Gram, factor: Factor, problem: Problem, state: Floats, tolerance: float
 ) -> tuple[bool, float]:
     """Whether the optimum was found exactly, and the bias: NaN if not even within tolerance."""
-    size = 0
-    for residual in state[RESIDUAL]:
-        size += not np.isnan(residual)
-    _pair_steps(gram, problem, state, 0.0, size)
+    _approach(gram, problem, state, tolerance)
     exact = _active_set(gram, factor, problem, state)
     close = exact or _pair_steps(gram, problem, state, tolerance, 10_000_000)
     _, low, _, high = _extremes(state)
     return exact, (low + high) / 2 if close else np.nan
+
+
+@kernel
+def _approach(gram: Gram, problem: Problem, state: Floats, tolerance: float) -> None:
+    """Take pair steps for about as long as the exact method would otherwise need."""
+    members = free = 0
+    for residual in state[RESIDUAL]:
+        members += not np.isnan(residual)
+    _pair_steps(gram, problem, state, tolerance, members)
+    for value in state[COEFFICIENT]:
+        free += 0 < abs(value) < problem.c
+    _pair_steps(gram, problem, state, tolerance, free * free // 8)
 
 
 @kernel

@@ -98,7 +98,7 @@ def _predict_table(
             size = 0
             for row in order[feature]:
                 lists[feature, size] = row
-                size += grows[row]
+                size += int(grows[row])
         count = _grow(x, y, lists, size, loosest, nodes, stats)
 
         for at in training:
@@ -142,7 +142,7 @@ def _grow(
         total = error = 0.0
         for at in range(start, start + size):
             total += y[lists[0, at]]
-        mean = total / size
+        mean = float(total / size)
         for at in range(start, start + size):
             error += (y[lists[0, at]] - mean) ** 2
         stats[node, MEAN], stats[node, VARIANCE] = mean, error / size
@@ -150,7 +150,7 @@ def _grow(
         nodes[node, CHILD] = 0
 
         if size >= 2 * limits[0] and _may_split(node, limits, nodes, stats):
-            feature, left = _best_split(x, y, lists, start, size, mean, error)
+            feature, left = _best_split(x, y, lists, start, size, mean, float(error))
             if min(left, size - left) >= limits[0]:
                 low = x[feature, lists[feature, start + left - 1]]
                 high = x[feature, lists[feature, start + left]]
@@ -250,7 +250,7 @@ def _mean_of_both_parts(node: int, nodes: Ints, stats: Floats) -> float:
 
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:
-    """In a grid, where about twenty settings or more share the growing."""
+    """A tenth of growing a tree, since the settings of a grid share it."""
     return 2e-7 + 2e-9 * rows * (columns + 1)
 
 
