@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .dataset import DataError
 
@@ -46,7 +47,7 @@ class PublicFile:
         import pooch
 
         folder = cache_folder()
-        downloader = pooch.HTTPDownloader(timeout=20)
+        downloader: Any = pooch.HTTPDownloader(timeout=20)
         try:
             checksum = f"sha256:{self.sha256}"
             return Path(pooch.retrieve(self.url, checksum, self.name, folder, None, downloader))

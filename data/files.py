@@ -151,13 +151,8 @@ def _split(text: bytes, separator: str, place: str, *, strict: bool = False) -> 
 def _from_sheets(
     sheets: list[Grid], wanted: Sequence[str], place: str, announce: bool, check: Check
 ) -> Table:
-    headers = []
-    for sheet in sheets:
-        try:
-            headers.append(_header(sheet, wanted, place))
-        except DataError:
-            if sheet is sheets[-1] and not headers:
-                raise
+    filled = [sheet for sheet in sheets if any(sheet.rows())] or sheets[:1]
+    headers = [_header(sheet, wanted, place) for sheet in filled]
     # A cover sheet or a list of the columns can name the target too, but has no numbers under it.
     best = max(headers, key=lambda header: (header.found, _has_data(header, wanted)))
     if wanted and not best.found and len(sheets) > 1:

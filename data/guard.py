@@ -57,7 +57,7 @@ class _Guard:
 
     def search(self, effort: Floats, target: str, *, deeper: bool = True) -> None:
         judge = Judge(effort)
-        partial = []
+        partial: list[int] = []
         for i in self.free():
             share, what = self.alone(judge, i)
             if share:
@@ -250,7 +250,7 @@ class _Guard:
         return 4 if self.is_signed(factor.column) and by_name >= 0 else by_name, narrowness
 
     def is_signed(self, i: int) -> bool:
-        return 20 * np.count_nonzero(self.x[:, i] < 0) > np.count_nonzero(self.x[:, i] > 0)
+        return bool(20 * (self.x[:, i] < 0).sum() > (self.x[:, i] > 0).sum())
 
     def closest(self, judge: Judge, pool: list[int]) -> list[int]:
         """In a very wide table, the columns that follow effort most closely."""

@@ -100,7 +100,7 @@ def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) 
             continue
         if index == roles.id:
             roles.unusable[index] = "the id"
-        elif all(is_missing(table.columns[index][row]) for row in rows):
+        elif all(is_missing(table.columns[index][row]) for row in rows.tolist()):
             roles.unusable[index] = "empty"
         elif not name:
             roles.unusable[index] = "no name"

@@ -100,9 +100,9 @@ def load_public(source: Source) -> Dataset:
         synthetic=not files,
         restricted=source.restricted or entry.get("restricted", False),
     )
-    if "days" in entry and not (source.started or source.finished):
+    if "days" in entry and dataset.started is not None and not (source.started or source.finished):
         days = reader.checked(table.find(entry["days"]), rows)
-        return replace(dataset, finished=np.add(dataset.started, days))
+        return replace(dataset, finished=dataset.started + days)
     return dataset
 
 

@@ -34,6 +34,7 @@ def without_units(table: Table, numeric: list[int]) -> Table:
     return table
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def refuse_totals(reader: Reader, rows: Rows, measure: int) -> None:
     """Raise at the first of `rows` that sums up other rows, going by the column `measure`."""
     table, values = reader.table, reader.numbers(measure).values
@@ -97,5 +98,5 @@ def _sums_up(values: NDArray[np.float64], row: int) -> bool:
     return _close(np.array([others.sum(), others.mean()]), values[row])
 
 
-def _close(candidates: NDArray[np.float64], value: float) -> bool:
+def _close(candidates: NDArray[np.float64] | float, value: float) -> bool:
     return bool((np.abs(candidates - value) <= 1e-3 * abs(value)).any())
