@@ -72,7 +72,9 @@ def simulated(seeds: int = 24, new: int = 150) -> Iterator[list[str]]:
 
 
 def _marked(values: Sequence[float] | Floats) -> list[str]:
-    return [f"**{value:.3f}**" if value == max(values) else f"{value:.3f}" for value in values]
+    shown = [f"{value:.3f}" if value > -10 else "< -10" for value in values]
+    shown[np.argmax(values)] = f"**{shown[np.argmax(values)]}**"
+    return shown
 
 
 def _coverage(held: Floats) -> list[str]:

@@ -116,7 +116,8 @@ def _weights(residuals: Floats, used: float) -> Floats:
     capped = np.minimum(sizes, 4 * np.partition(sizes, rows // 2)[rows // 2])
     squares = (sizes * (np.sqrt(free * rows) + 1) / (capped.sum() + NOISE)) ** 2
     near = 1 / (1 + squares * np.sqrt(rows) / BAND**2)
-    weights = np.sqrt(near) / (1 + squares / GROSS**2)
+    far = 1 / (1 + squares / GROSS**2)
+    weights = np.sqrt(near) * far
     # The sandwich variance, which keeps the data's say against the priors right for any noise.
-    pulls = weights * residuals
-    return weights * np.mean(weights * near) * (free + 1) / (pulls @ pulls + NOISE**2)
+    pulls, stiffness = weights * residuals, np.mean(weights * (near - 2 * (1 - far)))
+    return weights * max(stiffness, weights.mean() / 10) * (free + 1) / (pulls @ pulls + NOISE**2)

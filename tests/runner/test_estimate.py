@@ -9,7 +9,7 @@ import pytest
 
 from effortdb.data import DataError, Source, load
 from effortdb.estimators import LEARNERS, EstimatorError
-from effortdb.runner.estimate import estimate
+from effortdb.runner import estimate
 from effortdb.runner.estimate_range import ranges, refits
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
@@ -234,7 +234,7 @@ def test_no_slow_library_is_imported(tmp_path):
     projects(20).to_csv(tmp_path / "past.csv", index=False)
     planned().to_csv(tmp_path / "new.csv", index=False)
     code = (
-        "import sys; from effortdb.runner.estimate import estimate;"
+        "import sys; from effortdb.runner import estimate;"
         "estimate('past.csv', 'new.csv', target='Hours');"
         "print(*sys.modules.keys() & {'numba', 'pandas', 'scipy.stats', 'sklearn'})"
     )
