@@ -81,10 +81,14 @@ class Reader:
                 raise self.table.error(row, index, column.faults[row])
         return column.values[rows]
 
+    def cells(self, index: int, rows: Rows) -> list[str]:
+        cells = self.table.columns[index]
+        positions: list[int] = rows.tolist()
+        return [cells[row] for row in positions]
+
     def words(self, index: int, rows: Rows) -> list[str | None]:
         """The cells as text, with 3.0 and 3 spelled alike."""
-        cells = self.table.columns[index]
-        chosen = [cells[row] for row in rows.tolist()]
+        chosen = self.cells(index, rows)
         spelled = {cell: None if is_missing(cell) else _word(cell) for cell in set(chosen)}
         return [spelled[cell] for cell in chosen]
 

@@ -100,7 +100,9 @@ def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) 
             continue
         if index == roles.id:
             roles.unusable[index] = "the id"
-        elif all(is_missing(table.columns[index][row]) for row in rows.tolist()):
+        elif np.isnan(reader[index].values[rows]).all() and all(
+            map(is_missing, reader.cells(index, rows))
+        ):
             roles.unusable[index] = "empty"
         elif not name:
             roles.unusable[index] = "no name"

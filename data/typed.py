@@ -27,6 +27,8 @@ _NUMERIC_TYPE = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)?INT(?:EGER)?|FLOAT|DOUBLE
 
 
 def _cell(value: Any) -> str:
+    if type(value) is float and value == value:  # most cells, so they skip the tests below
+        return Number(repr(value).removesuffix(".0"))
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, bool):
