@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from .escaping import slug, slugs
+from .model import Cell
 from .numbers import count
 from .results import Result
 
@@ -46,11 +47,17 @@ def label(result: Result, dataset: str | None) -> str:
 
 
 def note(
-    result: Result, definition: dict[str, Any], datasets: list[str], shown: int, rows: int
+    result: Result,
+    definition: dict[str, Any],
+    datasets: list[str],
+    columns: list[list[Cell]],
+    rows: int,
 ) -> str:
     study = result.study
     sentences = [_tidy(definition.get("note", "") if rows else definition.get("empty", ""))]
-    if shown < rows:
+    if any(map(_looks_tied, columns)):
+        sentences.append("Bold is decided before rounding.")
+    if (shown := max(map(len, columns), default=0)) < rows:
         sentences.append(f"Only the first {shown} of {rows} rows are shown and compared.")
     if result.options.methods is not None:
         sentences.append(f"Ranks and counts are among all {count(len(study.methods), 'method')}.")
@@ -61,6 +68,12 @@ def note(
     if study.stale and not definition.get("ignores_results"):
         sentences.append(STALE)
     return " ".join(filter(None, sentences))
+
+
+def _looks_tied(cells: list[Cell]) -> bool:
+    best = {cell.text for cell in cells if cell.best}
+    values = {cell.value for cell in cells if cell.best}
+    return any(cell.text in best and not cell.best and cell.value not in values for cell in cells)
 
 
 def _tidy(text: str) -> str:

@@ -67,15 +67,16 @@ def _column(
     kind = "bar" if "bar" in settings else "number" if numeric else "text"
     dataset = source.key if source.across == "dataset" else None
     measure = source.key if source.across == "measure" else measure
-    sql = settings.get("sql") or (_measure_sql(measure) if measure in measures else None)
+    sql = settings.get("sql") or (_measure_sql(measures[measure]) if measure in measures else None)
     if view and not sql and kind == "number":
         sql = f"select {source.field} from {view}"
     column = Column(name, title, kind, group, dataset, measure, settings.get("better"), sql, label)
     return column, settings
 
 
-def _measure_sql(measure: str) -> str:
-    name = measure if measure.isidentifier() else '"' + measure.replace('"', '""') + '"'
+def _measure_sql(measure: Record) -> str:
+    name = measure["measure"]
+    name = '"' + name.replace('"', '""') + '"' if measure["custom"] else name
     return f"select {name} from measures where $cell"
 
 

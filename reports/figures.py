@@ -83,7 +83,7 @@ def box_plots(
         bands.append((0, start, right + 28, end))
         canvas.text(right + 15, (start + end) / 2, str(group), "center")
         start = end
-    canvas.boxes(bands[::2], "#f0f2f5")
+    canvas.boxes(bands[1::2], "#f0f2f5")
     canvas.lines([[(at, top), (at, bottom)] for at, _ in ticks], FAINT)
     rows = [(top + ROW * (at + 0.5), *map(x, spread)) for at, spread in enumerate(spreads)]
     canvas.lines([[(low, y), (high, y)] for y, low, *_, high in rows])
@@ -143,7 +143,7 @@ def heat_map(table: Table) -> Canvas:
     canvas.boxes([(x, y, x + step, y + height) for x, y, _, _ in placed], fills, "white")
     for x, y, cell, depth in placed:
         style = {
-            "color": "white" if depth > 0.6 else INK,
+            "color": "white" if depth > 0.65 else INK,
             "weight": "bold" if cell.best else "normal",
         }
         canvas.text(x + step / 2, y + height / 2, cell.text, "center", **style)

@@ -12,11 +12,12 @@ from .model import Column, Row, Table
 
 COLUMN = 245  # the width of one column of an IEEE or ACM paper
 PAGE = 510
+SQUEEZE = 1.15  # a table this much too wide is scaled down rather than cut
 LINES = 45  # with a caption and a note, these fit the short page of the article class
 LINE = 9.5
 PADDING = 8
 GUTTER = 14
-BAR = 72
+BAR = 48
 WRAPS = range(400, 100, -10)  # widths to try for columns of long text
 
 
@@ -27,7 +28,6 @@ class Float:
     panels: list[list[Row]]  # set side by side
     wide: bool
     rotated: bool  # the headings of numbers
-    width: int
 
 
 def text_width(text: str) -> float:
@@ -47,7 +47,7 @@ def floats(table: Table) -> list[Float]:
     rotated = len(_cut_columns(columns, turned, keys)) < len(_cut_columns(columns, level, keys))
     widths = turned if rotated else level
     wraps = [
-        int(width - PADDING) if width - PADDING < size else None
+        round(width - PADDING) if width < PADDING + size else None
         for width, size in zip(widths, natural, strict=True)
     ]
     lines = LINES - (max(text_width(c.title) for c in columns) / LINE if rotated else 0)
@@ -60,13 +60,12 @@ def floats(table: Table) -> list[Float]:
             rows = [row._replace(cells=[row.cells[at] for at in part]) for row in rows]
         own_wraps = [wraps[at] for at in part]
         heights = [_height(row, own_wraps) for row in rows]
-        abreast = 2 if sum(heights) > lines and 2 * width + GUTTER <= 1.08 * PAGE else 1
+        abreast = 2 if sum(heights) > lines and 2 * width + GUTTER <= SQUEEZE * PAGE else 1
         panels = _cut_rows(rows, heights, max(lines, 10), abreast)
-        total = round(min(abreast * (width + GUTTER) - GUTTER, PAGE))
-        wide = total > 1.08 * COLUMN or len(parts) > 1
+        wide = abreast > 1 or width > SQUEEZE * COLUMN or len(parts) > 1
         own = [columns[at] for at in part]
         found += [
-            Float(own, own_wraps, panels[at : at + abreast], wide, rotated, total)
+            Float(own, own_wraps, panels[at : at + abreast], wide, rotated)
             for at in range(0, len(panels), abreast)
         ]
     return found

@@ -7,7 +7,6 @@ import math
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
@@ -44,7 +43,7 @@ def as_text(value: Any) -> str:
         return f"{value:f}"
     if isinstance(value, bytes):
         return repr(value)[2:-1]
-    return value.isoformat() if isinstance(value, date | time) else str(value)
+    return str(value)
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -22,6 +22,7 @@ class Options:
     precision: int | None = None
     caption: str | None = None
     label: str | None = None
+    flat: bool = False  # for CSV, JSON or a frame, which have no bars, caption or note
 
     def shown(self, name: str) -> str:
         return str(self.names.get(name, name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from . import captions, figures, shaping
@@ -44,6 +45,7 @@ class Contents:
             board=self.leaderboard.records,
             **findings.facts,
         )
+        self.headline = self.text("headline")
         self.overview = Section("Overview", "overview", words=self.paragraphs("answer"))
         self.by_dataset = {
             name: Section(self.shown(name), stem, self.study.datasets[name])
@@ -66,6 +68,9 @@ class Contents:
             text = "\n" + self.prose[macro](*arguments)
         return [" ".join(part.split()) for part in text.split("\n¶\n") if part.strip()]
 
+    def text(self, macro: str, *arguments: Any) -> str:
+        return " ".join(self.paragraphs(macro, *arguments))
+
     def _facts(self, query: str, dataset: str) -> list[Record]:
         return [row for row in self.findings.facts[query] if row["dataset"] == dataset]
 
@@ -85,32 +90,32 @@ class Contents:
     def _add_overall_pictures(self) -> None:
         datasets, ranks = list(self.study.datasets), self.findings.facts["ranks"][:MOST_RANKED]
         if grid := self.overview.tables.get("preprocessors_by_learners"):
-            caption = grid.caption.removesuffix(".") + ". Darker is better."
+            caption = grid.caption.removesuffix(".") + ". The best pairs are darkest."
             self._add(self.overview, "heat_map", figures.heat_map(grid), caption, [])
         if len(ranks) > 1:
             names = [self.shown(row["method"]) for row in ranks]
             critical = ranks[0]["critical_difference"]
             canvas = figures.critical_difference(names, [r["mean_rank"] for r in ranks], critical)
-            [caption] = self.paragraphs("ranks_caption", len(ranks))
+            caption = self.text("ranks_caption", len(ranks))
             self._add(self.overview, "critical_difference", canvas, caption, datasets)
 
     def _dataset_pictures(self, name: str) -> Iterator[tuple[str, Canvas, str]]:
         dataset = self.study.datasets[name]
         unit = f" ({dataset['unit']})" if dataset["unit"] else ""
         if spreads := self._facts("spreads", name):
-            rows = spreads[:MOST_BOXES]
+            rows = _some_of_each_group(spreads)
             canvas = figures.box_plots(
                 [self.shown(row["method"]) for row in rows],
                 [row["cluster"] for row in rows],
                 [row["spread"] for row in rows],
                 f"Absolute error{unit}",
             )
-            [caption] = self.paragraphs("boxes_caption", dataset, len(rows), len(spreads))
+            caption = self.text("boxes_caption", dataset, len(rows), len(spreads))
             yield "scott_knott", canvas, caption
         for best in self._facts("estimates", name)[:1]:
             [tested] = self._facts("tested", name)
             canvas = figures.scatter(tested["actual"], best["predicted"], unit)
-            [caption] = self.paragraphs("scatter_caption", dataset, best, tested)
+            caption = self.text("scatter_caption", dataset, best, tested)
             yield "predicted_actual", canvas, caption
 
     def _add(
@@ -118,3 +123,10 @@ class Contents:
     ) -> None:
         caption = f"{caption} {captions.warning(self.leaderboard, datasets)}".strip()
         section.pictures[stem] = Picture(caption, f"fig:{slug(self.study.name)}:{stem}", canvas)
+
+
+def _some_of_each_group(rows: list[Record]) -> list[Record]:
+    """The best of every group, then the second best, and so on, until the figure is full."""
+    groups = (members for _, members in groupby(range(len(rows)), lambda at: rows[at]["cluster"]))
+    turns = sorted(turn for members in groups for turn in enumerate(members))
+    return [rows[at] for at in sorted(at for _, at in turns[:MOST_BOXES])]

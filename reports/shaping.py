@@ -20,9 +20,9 @@ def tables(result: Result) -> list[Table]:
         for record in records:
             parts.setdefault(record["dataset"], []).append(record)
     if not parts:
-        return [_table(result, definition, _sources(definition, records), records, None)]
+        return [_table(result, definition, _sources(result, definition, records), records, None)]
     return [
-        _table(result, own, _sources(own, records), parts[name], name)
+        _table(result, own, _sources(result, own, records), parts[name], name)
         for name in result.datasets
         if name in parts
         for own in [result.definition(name)]
@@ -47,11 +47,13 @@ def _chosen(result: Result, definition: Definition) -> list[Record]:
     return [row for row in records if row.get("method", row.get("_method")) in wanted]
 
 
-def _sources(definition: Definition, records: list[Record]) -> list[Source]:
+def _sources(result: Result, definition: Definition, records: list[Record]) -> list[Source]:
     settings, pivot = definition.get("columns", {}), definition.get("pivot", {})
     hidden = {pivot.get("across"), *pivot.get("values", ())}
     if definition.get("per_dataset"):
         hidden.add("dataset")
+    unfit = "bar" if result.options.flat else "data_only"
+    hidden |= {name for name, own in settings.items() if own.get(unfit)}
     sources = [
         Source(name, settings.get(name, {}))
         for name in definition["fields"]
@@ -101,12 +103,12 @@ def _table(
         for source in sources
     ]
     heads, cells = columns.build(result, definition, sources, behind)
-    rows, shade, shaded = [], definition.get("shade"), True
+    rows, shade, shaded = [], definition.get("shade"), False
     for at, (record, row) in enumerate(zip(firsts, zip(*cells, strict=True), strict=True)):
         if at and record.get(shade) != firsts[at - 1].get(shade):
             shaded = not shaded
         own = None if across == "dataset" else record.get("dataset")
-        rows.append(Row(list(row), bool(shade) and shaded, own, record.get("method")))
+        rows.append(Row(list(row), shaded, own, record.get("method")))
     datasets = [dataset] if dataset else result.datasets
     first_text = next((at for at, column in enumerate(heads) if column.kind == "text"), 0)
     return Table(
@@ -115,7 +117,7 @@ def _table(
         rows,
         captions.caption(result, definition, dataset),
         captions.label(result, dataset),
-        captions.note(result, definition, datasets, len(lines), len(every)),
+        captions.note(result, definition, datasets, cells, len(every)),
         first_text + 1,
         dataset,
         result.study.marks(datasets),

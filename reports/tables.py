@@ -65,10 +65,11 @@ def table(
         precision=precision,
         caption=caption,
         label=label,
+        flat=format in ("csv", "json"),
     )
     loader = Templates(templates)
     parts = _build(name, db, experiment, options, loader)
-    if format in ("csv", "json"):
+    if options.flat:
         return (plain.csv_text if format == "csv" else plain.json_text)(*_flat(parts, options))
     return "\n".join(loader.table(part, format) for part in parts)
 
@@ -90,7 +91,9 @@ def table_frame(
     """A result table's unrounded values. Those of failed and pending cells are missing."""
     import pandas as pd
 
-    options = _options(dataset, datasets, methods, names, measure=measure, against=against, top=top)
+    options = _options(
+        dataset, datasets, methods, names, measure=measure, against=against, top=top, flat=True
+    )
     columns, rows = _flat(_build(name, db, experiment, options, Templates(templates)), options)
     values = [[None if isinstance(value, Absent) else value for value in row] for row in rows]
     return pd.DataFrame(values, columns=pd.Index(columns))
@@ -125,13 +128,12 @@ def _build(
 
 def _flat(parts: list[Table], options: Options) -> tuple[list[str], list[list[Any]]]:
     """All parts as one grid of values. Having no caption, it carries the warnings as columns."""
-    kept = [at for at, column in enumerate(parts[0].columns) if column.kind != "bar"]
     marks = list(dict.fromkeys(mark for part in parts for mark in part.marks))
     lead = ["dataset"] if parts[0].dataset else []
     rows = [
         [
             *([options.shown(part.dataset)] if part.dataset else []),
-            *(row.cells[at].value for at in kept),
+            *(cell.value for cell in row.cells),
             *(
                 row.dataset in part.marks.get(mark, ()) if row.dataset else mark in part.marks
                 for mark in marks
@@ -140,4 +142,4 @@ def _flat(parts: list[Table], options: Options) -> tuple[list[str], list[list[An
         for part in parts
         for row in part.rows
     ]
-    return plain.distinct([*lead, *(parts[0].columns[at].name for at in kept), *marks]), rows
+    return plain.distinct([*lead, *(column.name for column in parts[0].columns), *marks]), rows
