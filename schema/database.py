@@ -11,7 +11,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from . import catalog
-from .errors import DatabaseError, LockedError
+from .errors import DatabaseError, LockedError, first_paragraph
 from .sources import literal, source
 
 Location = str | os.PathLike[str]
@@ -54,7 +54,7 @@ def connect(
         _attach(con, file, write=write, wait=wait)
         version, definitions = _format(con, file)
         if write and (version, definitions) != (FORMAT_VERSION, catalog.digest()):
-            _upgrade(con, version)
+            _upgrade(con, file, version)
         elif version < FORMAT_VERSION:
             raise DatabaseError(
                 f"{file} has the older format {version}. Any command that writes upgrades it, "
@@ -165,12 +165,17 @@ def _format(con: Connection, file: Path) -> tuple[int, str]:
         raise _foreign(file) from None
 
 
-def _upgrade(con: Connection, version: int) -> None:
-    with transaction(con):
-        for step in range(version + 1, FORMAT_VERSION + 1):
-            con.execute(MIGRATIONS[step])
-        catalog.install(con)
-        con.execute("update effortdb_format set version = ?", [FORMAT_VERSION])
+def _upgrade(con: Connection, file: Path, version: int) -> None:
+    try:
+        with transaction(con):
+            for step in range(version + 1, FORMAT_VERSION + 1):
+                con.execute(MIGRATIONS[step])
+            catalog.install(con)
+            con.execute("update effortdb_format set version = ?", [FORMAT_VERSION])
+    except duckdb.Error as error:
+        raise DatabaseError(
+            f"Cannot upgrade {file}, which was left as it is: {first_paragraph(error)}"
+        ) from None
 
 
 def _create(file: Path) -> None:

@@ -18,7 +18,7 @@ def scott_knott(rows: Floats, alpha: float, design: str) -> Ints:
     count, n = rows.shape
     if count < 2 or n < 2:
         return np.ones(count, dtype=np.int64)
-    rows = within_one(rows)
+    rows = rows / unit(rows)
     means = rows.mean(axis=1)
     residuals = rows - means[:, None]
     freedom = count * (n - 1)
@@ -27,12 +27,12 @@ def scott_knott(rows: Floats, alpha: float, design: str) -> Ints:
         freedom -= n - 1
     error = np.square(residuals).sum() / n
 
-    def differs(members: Ints, between: float) -> bool:
+    def differs(members: Ints, root: float) -> bool:
         group, k = means[members], len(members)
         if group[-1] - group[0] < 1e-13:  # only the rounding of the sums tells these apart
             return False
         variance = (np.square(group - group.mean()).sum() + error) / (k + freedom)
-        statistic = math.pi / (2 * (math.pi - 2)) * between / variance
+        statistic = math.pi / (2 * (math.pi - 2)) * root**2 / variance
         return chdtrc(k / (math.pi - 2), statistic) < alpha
 
     return _partition(np.argsort(means, kind="stable"), means, differs)
@@ -40,11 +40,11 @@ def scott_knott(rows: Floats, alpha: float, design: str) -> Ints:
 
 def cohen_groups(rows: Floats) -> Ints:
     """Scott-Knott ESD: cut until Cohen's d is negligible for every pair in a group."""
-    rows = within_one(rows)
-    means = rows.mean(axis=1)
-    variances = rows.var(axis=1, ddof=min(1, rows.shape[1] - 1))
+    units = unit(rows, axis=1)
+    means = (rows / units).mean(axis=1) * units[:, 0]
+    deviations = (rows / units).std(axis=1, ddof=min(1, rows.shape[1] - 1)) * units[:, 0]
     gaps = np.abs(means[:, None] - means)
-    apart = gaps >= NEGLIGIBLE_COHEN * np.sqrt((variances[:, None] + variances) / 2)
+    apart = gaps >= NEGLIGIBLE_COHEN * np.hypot(deviations[:, None], deviations) / math.sqrt(2)
     return _until_alike(np.argsort(means, kind="stable"), means, apart & (gaps > 0))
 
 
@@ -61,7 +61,10 @@ def _until_alike(order: Ints, scores: Floats, apart: np.ndarray) -> Ints:
 
 
 def _partition(order: Ints, scores: Floats, differs: Callable[[Ints, float], object]) -> Ints:
-    """Cut where the sum of squares between the two sides is largest, while a group `differs`."""
+    """Cut where the sum of squares between the two sides is largest, while a group `differs`.
+
+    `differs` gets the group's members in order, and the square root of that sum.
+    """
     groups = np.zeros(len(order), dtype=np.int64)
     waiting, found = [order], 0
     while waiting:
@@ -70,10 +73,10 @@ def _partition(order: Ints, scores: Floats, differs: Callable[[Ints, float], obj
         if k > 1:
             left = np.arange(1, k)
             sums = np.cumsum(scores[members] - scores[members].mean())[:-1]
-            between = sums * sums * k / (left * (k - left))
+            roots = np.abs(sums) * np.sqrt(k / (left * (k - left)))
             # The first of several equally good cuts, whatever the last bits say.
-            cut = int(np.argmax(between >= between.max() * (1 - 1e-12))) + 1
-            if differs(members, between[cut - 1]):
+            cut = int(np.argmax(roots >= roots.max() * (1 - 1e-12))) + 1
+            if differs(members, roots[cut - 1]):
                 waiting += [members[cut:], members[:cut]]
                 continue
         found += 1
@@ -81,9 +84,9 @@ def _partition(order: Ints, scores: Floats, differs: Callable[[Ints, float], obj
     return groups
 
 
-def within_one(rows: Floats) -> Floats:
-    """Scaled by a power of two, so that squares cannot overflow and no digit changes."""
-    return np.ldexp(rows, -np.frexp(np.abs(rows).max())[1])
+def unit(rows: Floats, axis: int | None = None) -> Floats:
+    """A power of two to divide by, so that squares cannot overflow and no digit changes."""
+    return np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=axis, keepdims=True))[1])
 
 
 def friedman(rows: Floats) -> tuple[float, float, Floats]:

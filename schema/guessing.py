@@ -62,21 +62,18 @@ def error_ratio_interval(errors: Floats, guessed: Floats, alpha: float, seed: in
     """Percentile bounds [2, methods] on MAE over guessing's MAE, resampling projects for both."""
     n = len(guessed)
     rows = np.vstack([errors, guessed])
-    # Whole multiples of a unit add exactly, so no summing order in BLAS can change a bit.
-    units = np.ldexp(1.0, np.frexp(rows.max(axis=1))[1] + n.bit_length() - 53)
-    whole = np.rint(rows.T / units)
     random, step = _stream(seed, 0), max(200_000 // n, 1)
     sums = np.empty((RESAMPLES, len(rows)))
     for start in range(0, RESAMPLES, step):
         size = min(step, RESAMPLES - start)
         draws = random.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
         counts = np.bincount(draws.ravel(), minlength=size * n).reshape(size, n)
-        sums[start : start + size] = counts.astype(np.float64) @ whole
+        # Not a matrix product, whose last bits depend on the number of BLAS threads.
+        sums[start : start + size] = np.einsum("rn,kn->rk", counts.astype(np.float64), rows)
     sums = sums[sums[:, -1] > 0]
     if not len(sums):
         return np.full((2, len(errors)), np.nan)
-    ratios = np.quantile(sums[:, :-1] / sums[:, -1:], [alpha / 2, 1 - alpha / 2], axis=0)
-    return ratios * (units[:-1] / units[-1])
+    return np.quantile(sums[:, :-1] / sums[:, -1:], [alpha / 2, 1 - alpha / 2], axis=0)
 
 
 def _stream(seed: int, purpose: int) -> np.random.Generator:

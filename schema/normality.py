@@ -7,7 +7,7 @@ from numpy.polynomial.polynomial import polyval
 from scipy.special import kolmogorov, ndtr
 
 from .arrays import Floats
-from .grouping import within_one
+from .grouping import unit
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -66,7 +66,7 @@ def box_cox_shape(errors: Floats, exponent: float, shift: float) -> Floats:
 def normal_distance(rows: Floats) -> tuple[Floats, Floats, Floats]:
     """Each row's Kolmogorov-Smirnov distance and its two p-values; NaN for a constant row."""
     n = rows.shape[1]
-    ordered = np.sort(within_one(rows), axis=1)
+    ordered = np.sort(rows / unit(rows, axis=1), axis=1)
     varies = ordered[:, 0] < ordered[:, -1]
     ordered -= ordered.mean(axis=1, keepdims=True)
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from .arrays import Floats, Ints
@@ -67,10 +66,11 @@ def _rank_sums(differences: Floats) -> tuple[Floats, Ints, Floats]:
     moves = negative[links + 1] * (np.repeat(middles, sizes - 1) - links - 1)
     moves = np.add.reduceat(moves, opens) + negative[starts] * (middles - starts)
     sums += np.bincount(starts // n, moves, pairs)
-    return sums, zeros, np.bincount(starts // n, sizes * (sizes * sizes - 1.0), pairs)
+    ties = np.bincount(starts // n, sizes * (sizes * sizes - 1.0), pairs)
+    return sums, zeros, ties.astype(np.float64)
 
 
-def _rounded(keys: NDArray[np.uint64]) -> Floats:
+def _rounded(keys: np.ndarray) -> np.ndarray:
     """Whole numbers that are equal where the sizes are, at ten significant digits."""
     sizes = np.clip((keys >> 1).view(np.float64), 10.0 ** (1 - DECADES), 10.0**DECADES)
     decades = (np.log10(sizes) + DECADES).astype(np.intp)

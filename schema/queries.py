@@ -88,7 +88,7 @@ def _execute(
                 elif not external and _names_file(error, f"{text} {params}"):
                     external = True
                 else:
-                    raise DatabaseError(_explain(error)) from None
+                    raise DatabaseError(_explain(error, udfs)) from None
 
 
 def _change(
@@ -114,7 +114,11 @@ def _change(
 def _names_file(error: duckdb.Error, text: str) -> bool:
     """Whether the file that was refused is one that the user wrote, and not one from a view."""
     refused = re.search(r'Cannot access (?:file|directory) "(.*?)" -', str(error))
-    return bool(refused and Path(refused[1]).name.replace("'", "''") in text)
+    if not refused:
+        return False
+    path = Path(refused[1])
+    name = path.parent.name if re.search(r"\b(ex|im)port\s+database\b", text, re.I) else ""
+    return any(part and part in text.replace("''", "'") for part in (path.name, name))
 
 
 def _guard(statement: duckdb.Statement, file: Path, write: bool) -> None:
@@ -157,7 +161,7 @@ def _outer_words(text: str) -> list[str]:
     return words
 
 
-def _explain(error: duckdb.Error) -> str:
+def _explain(error: duckdb.Error, udfs: bool) -> str:
     message = first_paragraph(error)
     if "read-only mode" in message:
         return f"The query is read-only. {WRITE_HINT}"
@@ -165,6 +169,11 @@ def _explain(error: duckdb.Error) -> str:
         return f"A read-only query cannot change DuckDB's settings. {WRITE_HINT}"
     if isinstance(error, duckdb.PermissionException):
         return f"{message}. A query may use only the files that its own text names."
+    if udfs and "-> DOUBLE[]" in message:
+        return (
+            "wilcoxon() takes lists, and scott_knott() a list of lists. "
+            "Build each as list(ae order by project)."
+        )
     if missing := re.match(r"Table with name (.*?) does not exist", message):
         from difflib import get_close_matches
 

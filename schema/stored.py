@@ -16,7 +16,8 @@ from .errors import DatabaseError, first_paragraph
 from .sources import source
 
 BATCH = 500_000  # predictions, or pairs, that one statement works on; this bounds memory
-PER_DATASET = ("pairs", "tallies", "pools", "clusters", "profiles", "friedman")
+VECTORS = ("ae", "mre", "mer", "bre", "ibre")
+PER_DATASET = ("standings", "tallies", "pools", "clusters", "profiles", "friedman")
 OVERALL = ("overall_vectors", "overall_friedman", "overall_pairs")
 
 
@@ -175,6 +176,8 @@ def _datasets(con: Connection, experiment: str, datasets: list[str]) -> None:
         for methods in _method_batches(batch, rows, contestants):
             _run(con, "vectors", before, experiment=experiment, datasets=batch, methods=methods)
             before = "insert into vectors"
+        for vector in VECTORS:
+            _run(con, "pairs", vector=vector)
         for name in PER_DATASET:
             _run(con, name, experiment=experiment, datasets=batch)
 

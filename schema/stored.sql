@@ -40,6 +40,17 @@ create table stored_pairs (
     projects bigint not null,
 );
 
+-- A copy of what the tests need from measure_values, so that a change to one dataset does not have
+-- all the others measured again.
+create table stored_standings (
+    experiment varchar not null,
+    dataset varchar not null,
+    measure varchar not null,
+    method varchar not null,
+    standing double not null,
+    score double not null,  -- the same, but for SA and delta their own value rather than MAE's
+);
+
 create table stored_tallies (
     experiment varchar not null,
     dataset varchar not null,

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import duckdb
 import numpy as np
 from duckdb import DuckDBPyConnection as Connection
+from duckdb.func import FunctionNullHandling
 from scipy.special import boxcox
 
 from . import grouping, pairwise
@@ -29,7 +30,7 @@ def register(con: Connection) -> None:
             function,
             [duckdb.sqltype(parameter) for parameter in parameters],
             duckdb.sqltype(result),
-            null_handling="special",  # pyright: ignore[reportArgumentType]
+            null_handling=FunctionNullHandling.SPECIAL,
         )
     con.execute(source("statistics/functions"))
 

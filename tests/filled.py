@@ -40,7 +40,7 @@ def fill(
     """
     methods:  {method: {column of `methods`: value}}; "log+1nn" names its preprocessor and learner
     about:    {dataset: {column of `datasets`: value}}
-    splits:   {dataset: [a (fold, position, train_from, train_to) of arrays per repeat]}, with fold 0
+    splits:   {dataset: [(fold, position, train_from, train_to) arrays per repeat]}, with fold 0
               for a project that is never tested; leave-one-out by default
     choices:  {(dataset, method): [(fold, kind, value)]}, optionally followed by weight and note
     measures: [(name, expression, better, vector)]
@@ -105,7 +105,8 @@ def _add_cells(con, key, cells, folds, choices):
     }
     con.execute(
         """insert into results (run_id, seconds, computed_at, result_id, fingerprint, error, digest)
-        select ?, 0.5, ?, unnest(?::integer[]), unnest(?::varchar[]), unnest(?::varchar[]), unnest(?::varchar[])""",
+        select ?, 0.5, ?, unnest(?::integer[]), unnest(?::varchar[]),
+            unnest(?::varchar[]), unnest(?::varchar[])""",
         [
             key["experiment"],
             NOW,

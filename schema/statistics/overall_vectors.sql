@@ -6,10 +6,8 @@ with complete as (
         measure,
         method,
         py_packed(list(standing order by dataset)) as standings,
-        -- SA ranks as MAE does within a dataset, but its differences are its own.
-        py_packed(list(standing_of(value, better) order by dataset)) as scores,
-    from measure_values
-    inner join measure_definitions using (experiment, measure)
+        py_packed(list(score order by dataset)) as scores,
+    from stored_standings
     where experiment = $experiment
     group by experiment, measure, method
     having count(*) = $datasets

@@ -4,20 +4,18 @@ with tested as materialized (
     select
         experiment,
         dataset,
-        vector,
         list(method order by method) as methods,
-        py_pairs(list(errors order by method), test, correction = 'holm') as tests,
+        py_pairs(list(struct_extract(vectors, $vector) order by method), test, correction = 'holm') as tests,
         projects,
     from vectors
-    unpivot (errors for vector in (ae, mre, mer, bre, ibre))
     inner join experiments using (experiment)
-    group by experiment, dataset, vector, projects, test, correction
+    group by experiment, dataset, projects, test, correction
 )
 
 select
     experiment,
     dataset,
-    vector,
+    $vector,
     unnest(firsts(methods)),
     unnest(seconds(methods)),
     unnest(tests.p_unadjusted),

@@ -11,7 +11,7 @@ with entries as materialized (
         standing,
         row_number() over () as entry,
         count(*) over (partition by dataset, measure) - 1 as rivals,
-    from measure_values
+    from stored_standings
     inner join measure_definitions using (experiment, measure)
     where experiment = $experiment and dataset in $datasets and in_contests
 ),

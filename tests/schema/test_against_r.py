@@ -1,4 +1,4 @@
-"""The views against R: on made-up errors anywhere, and on real predictions where they are at hand."""
+"""The views against R: on made-up errors anywhere, and on real predictions where at hand."""
 
 import csv
 import json
@@ -10,6 +10,7 @@ from filled import fill
 
 from effortdb import schema
 from effortdb.schema.normality import box_cox_shape, normal_distance
+
 from support import reference
 
 OPTIONS = {
