@@ -22,8 +22,8 @@ _UNIT = re.compile(
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
-    whole = rf"(?:\d+|{grouped}{lakhs})"
-    return re.compile(rf"[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?")
+    ungrouped = rf"(?:\d+(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    return re.compile(rf"[-+]?(?:{ungrouped}|(?:{grouped}{lakhs})(?:[{decimal}]\d*)?)")
 
 
 _WRITTEN = {".": _pattern(".", ","), ",": _pattern(",", ".")}

@@ -1,6 +1,7 @@
 """Rows that are not projects: units under the header, and totals."""
 
 import re
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +49,12 @@ def refuse_totals(reader: Reader, rows: Rows, measure: int) -> None:
         above = running[row] - running[max(0, row - 5000) : row]
         is_sum = _close(above, values[row]) or _sums_up(values, row)
         is_bare = re.fullmatch(rf"(?:{_SUM}|{_STATISTIC})\W*", fold(label))
-        at_end = row >= filled[-1] - 5 or row == filled[0]
-        if row in used and (is_sum or (is_bare and (at_end or _has_gaps(table, row)))):
+        if is_bare:
+            is_last_total = row == filled[-1] and re.match(_SUM, fold(label))
+            is_summary = is_sum or is_last_total or _has_gaps(table, row)
+        else:  # a task may well be called "Show the total"
+            is_summary = is_sum and _is_sparse(table, row)
+        if row in used and is_summary:
             raise table.error(row, measure, _cause(f"it is labelled {quote(label)}"))
     for row in (int(filled[-1]), int(filled[0])):
         if row in used and len(filled) > 3 and _sums_up(values, row):
@@ -76,12 +81,23 @@ def _labelled(reader: Reader) -> dict[int, str]:
         if column.kind == "number" and not column.faults:
             continue
         labels = {cell for cell in set(cells) if len(cell) < 40 and word.search(cell)}
+        counts = Counter(cells) if labels else {}
         for row, cell in enumerate(cells if labels and column.kind != "scale" else ()):
-            leads = cell in labels and not any(c[row] for c in reader.table.columns[:index])
-            # "Average" may be a level of complexity, and "Total" a client.
-            if leads and (cells.count(cell) == 1 or _has_gaps(reader.table, row)):
+            if cell in labels and _stands_out(reader.table, row, index, counts[cell]):
                 found[row] = cell
     return found
+
+
+def _stands_out(table: Table, row: int, column: int, count: int) -> bool:
+    """Whether a word labels its row: "Average" may be a level of complexity, "Total" a client."""
+    leads = not any(cells[row] for cells in table.columns[:column])
+    return (leads and count == 1) or (
+        count < 100 and _is_sparse(table, row) and _has_gaps(table, row)
+    )
+
+
+def _is_sparse(table: Table, row: int) -> bool:
+    return 3 * sum(not cells[row].strip() for cells in table.columns) >= len(table.columns)
 
 
 def _has_gaps(table: Table, row: int) -> bool:

@@ -62,6 +62,7 @@ SAVED = {
     "thousands spaces": text(spell=numbers("\u202f", ","), delimiter=";"),
     "thousands apostrophes": text(spell=numbers("'", "."), delimiter=";"),
     "units in cells": text(spell=numbers(",", ".", "{} h")),
+    "exponents": text(spell=lambda c: f"{c:.4E}" if isinstance(c, float) else c, delimiter="\t"),
     "titles": "Effort\nExported,2024-01-05\n\n" + text(),
     "group names": "About,,,,,,,Effort\n" + text(),
     "separator line": "sep=;\n" + text(delimiter=";"),
@@ -208,6 +209,25 @@ def test_a_faulty_file_is_refused_with_the_place_and_cause(tmp_path, message):
 def test_a_level_or_a_client_may_be_called_average_or_total(tmp_path):
     rows = [[["Total", "Average", "Simple"][i % 3], *row[1:]] for i, row in enumerate(ROWS)]
     assert len(read(save(tmp_path, text(rows, ["Kind", *HEADER[1:]]))).effort) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "effort"), [("Show the total", ROWS[8][7] + ROWS[9][7]), ("Max", 500)]
+)
+def test_a_project_may_have_a_name_like_a_totals_row(tmp_path, name, effort):
+    rows = changed(12, "Project", name)
+    rows[10][7] = effort
+    assert read(save(tmp_path, text(rows))).labels[10] == name
+
+
+def test_a_subtotal_is_found_wherever_its_label_stands(tmp_path):
+    rows = [row[::-1] for row in [*ROWS[:4], total("Subtotal", ROWS[:4]), *ROWS[4:]]]
+    with pytest.raises(DataError, match=r"row 6, .* totals row"):
+        read(save(tmp_path, text(rows, HEADER[::-1])))
+
+
+def test_an_exponent_leaves_no_doubt_about_the_decimal_mark(tmp_path):
+    assert read(save(tmp_path, "Size;Effort\n3;1.200E+03\n8;9.500E+02\n")).effort[0] == 1200
 
 
 @pytest.mark.parametrize("separator", ";\t,")
