@@ -147,7 +147,7 @@ def _record(history: Dataset, fits: Refits, method: str) -> list[str]:
     if history.accepted:
         record.append(
             f"These figures and the ranges flatter it, since it used {listed(history.accepted)}, "
-            "which a project knows only once it has ended."
+            "which may give effort away or be known only at the end."
         )
     if actual.min() == actual.max():
         return [*record, "Every past effort is the same, so this is no better than guessing."]

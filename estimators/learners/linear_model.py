@@ -16,7 +16,7 @@ def least_squares(fold: Fold) -> Floats:
     design[:, 0], design[:, 1:-1], design[:, -1] = 1, fold.x[:, columns], fold.y
     scale = np.abs(design[:, 1:-1]).max(axis=0)
     design[:, 1:-1] /= scale
-    kept, coefficients = _solve(np.linalg.qr(design, mode="r"))
+    kept, coefficients = _solve(np.asarray(np.linalg.qr(design, mode="r")))
     slopes = kept[1:] - 1
     return coefficients[0] + weighted_sums(
         fold.new[:, columns[slopes]], coefficients[1:] / scale[slopes]
@@ -42,7 +42,7 @@ def _solve(r: Floats) -> tuple[Ints, Floats]:
         rank = min(len(r), len(kept))
         aliased = np.flatnonzero(np.abs(r.diagonal()[:rank]) < least[kept[:rank]])
         if not len(aliased):
-            return kept[:rank], np.linalg.solve(r[:rank, :rank], r[:rank, -1])
+            return kept[:rank], np.linalg.solve(r[:rank, :rank], r[:rank, -1]).astype(float)
         # The factor means nothing past its first aliased column, so they go one at a time.
         first = aliased[0]
         kept, r = np.delete(kept, first), np.delete(r, first, axis=1)

@@ -117,7 +117,7 @@ def _walk(
             plane = heap[0]
             ahead -= 1
             heap[0] = heap[ahead]
-            _sink(heap, distance, np.int64(0), ahead)
+            _sink(heap, distance, 0, ahead)
             descent += 2 * abs(rate[plane])
             new_side = -side[plane]
             if plane >= projects or descent >= 0 or ahead == 0:

@@ -72,7 +72,7 @@ def _model(columns: Roles, y: Floats, effort_spread: float) -> tuple[Design, Pri
     families = np.append(
         np.repeat([b.family for b in blocks], counts), family + columns.level_source
     )
-    return Design(terms, columns.levels.T, levels), Prior(
+    return Design(terms, columns.levels, levels), Prior(
         np.repeat([*(block.mean for block in blocks), 0], [*counts, levels]),
         np.repeat([*(block.spread for block in blocks), LEVEL_SPREAD], [*counts, levels]),
         families,

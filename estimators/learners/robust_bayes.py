@@ -20,15 +20,15 @@ class Design(NamedTuple):
     """Numeric terms, then one indicator for each level, which is never spelt out."""
 
     terms: Floats  # [terms, rows]
-    levels: Ints  # [rows, categories]; `level_count` stands for none
+    levels: Ints  # [categories, rows]; `level_count` stands for none
     level_count: int
 
     def rows(self, chosen: slice) -> "Design":
-        return Design(self.terms[:, chosen].copy(), self.levels[chosen].copy(), self.level_count)
+        return Design(self.terms[:, chosen].copy(), self.levels[:, chosen].copy(), self.level_count)
 
     def times(self, coefficients: Floats) -> Floats:
         slopes, effects = coefficients[: len(self.terms)], coefficients[len(self.terms) :]
-        return total(self.terms * slopes[:, None]) + total(np.append(effects, 0)[self.levels].T)
+        return total(self.terms * slopes[:, None]) + total(np.append(effects, 0).take(self.levels))
 
     def sums(self, values: Floats) -> Floats:
         """The transposed design times `values`."""
@@ -42,17 +42,17 @@ class Design(NamedTuple):
         if count:
             gram[:terms, terms:] = [self._level_sums(row) for row in weighted]
             gram[terms:, :terms] = gram[:terms, terms:].T
-            pairs = np.zeros((count + 1) ** 2)
-            for last in range(1, self.levels.shape[1]):
-                cells = self.levels[:, :last] + self.levels[:, last, None] * (count + 1)
-                np.add.at(pairs, cells.ravel(), weights.repeat(last))
+            pairs, repeated = np.zeros((count + 1) ** 2), np.tile(weights, len(self.levels))
+            for last in range(1, len(self.levels)):
+                cells = (self.levels[:last] + self.levels[last] * (count + 1)).ravel()
+                np.add.at(pairs, cells, repeated[: len(cells)])
             shared = pairs.reshape(count + 1, count + 1)[:count, :count]
             gram[terms:, terms:] = shared + shared.T + np.diag(self._level_sums(weights))
         return gram
 
     def _level_sums(self, values: Floats) -> Floats:
         sums = np.zeros(self.level_count + 1)
-        np.add.at(sums, self.levels.ravel(), values.repeat(self.levels.shape[1]))
+        np.add.at(sums, self.levels.ravel(), values[None].repeat(len(self.levels), 0).ravel())
         return sums[:-1]
 
 
@@ -104,7 +104,7 @@ def _learnt_variances(
     families = np.bincount(prior.family, squares / own) + FAMILY_WEIGHT
     families /= np.bincount(prior.family, determined) + FAMILY_WEIGHT
     families[0] = 1
-    shared = families[prior.family]
+    shared = families[prior.family].astype(np.float64)
     own = (squares / shared + OWN_WEIGHT) / (determined + OWN_WEIGHT)
     return shared, np.where(prior.heavy, own, 1)
 

@@ -165,12 +165,20 @@ def test_an_unseen_level_lies_between_the_seen_ones():
 def test_levels_act_as_the_indicator_columns_that_they_stand_for():
     random = np.random.default_rng(9)
     levels = np.column_stack([random.choice(own, 30) for own in ([0, 1, 7], [2, 3], [4, 5, 6, 7])])
-    design = robust_bayes.Design(random.normal(size=(2, 30)), levels, 7)
+    design = robust_bayes.Design(random.normal(size=(2, 30)), levels.T, 7)
     full = np.hstack([design.terms.T, (levels[:, :, None] == np.arange(7)).any(axis=1)])
     weights, coefficients = random.random(30), random.normal(size=9)
     assert design.gram(weights) == pytest.approx(full.T * weights @ full)
     assert design.sums(weights) == pytest.approx(weights @ full)
     assert design.times(coefficients) == pytest.approx(full @ coefficients)
+
+
+@pytest.mark.parametrize("rows", [50, 9000])
+def test_other_new_projects_never_change_a_bit(rows):
+    x, y, _ = mixed(11, rows + 70, gaps=0.05)
+    together = estimated(x[:rows], y[:rows], x[rows:], MIXED)
+    for row in (0, 33, 69):
+        assert estimated(x[:rows], y[:rows], x[[rows + row]], MIXED)[0] == together[row]
 
 
 def test_thousands_of_levels_fit_in_little_memory():

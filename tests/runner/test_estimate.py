@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from effortdb.data import DataError, Source, load
-from effortdb.estimators import LEARNERS, EstimatorError
+from effortdb.estimators import EstimatorError
 from effortdb.runner import estimate
 from effortdb.runner.estimate_range import ranges, refits
 
@@ -188,7 +188,6 @@ def test_an_accepted_leak_is_said_to_flatter():
 
 @pytest.mark.parametrize("method", ["median", "atlm", "lp4ee", "ols", "abe0"])
 def test_other_learners_serve_too(method):
-    assert method in LEARNERS
     _, value, low, high, *_ = estimate(projects(30), planned(), target="Hours", method=method).rows[
         0
     ]
