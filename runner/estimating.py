@@ -160,8 +160,8 @@ def _record(history: Dataset, fits: Refits, method: str) -> list[str]:
         verdict = f"That is no better than guessing: {rivals}. Do not rely on these estimates."
     elif not _clearly_lower(fits.held_out, medians, actual):
         verdict = (
-            f"As far as this history can show, that is no better than guessing: {rivals}, "
-            "and a gain of this size could be luck."
+            f"That may be no better than guessing: {rivals}, "
+            f"and on {len(actual):,} projects such a gain could be luck."
         )
     else:
         verdict = f"That beats guessing: {rivals}."
