@@ -55,7 +55,7 @@ class _Encoder:
         known = len(rows) - np.isnan(values).sum(axis=1)
         each = np.arange(len(values))
         medians = (values[each, (known - 1) // 2] + values[each, known // 2]) / 2
-        return np.concatenate([medians, self.marks[rows].any(axis=0)])
+        return np.concatenate([medians, self.marks[rows].any(axis=0)], dtype=np.float64)
 
     def apply(self, fitted: Floats) -> Table:
         medians, seen = np.split(fitted, [len(self.gapped)])

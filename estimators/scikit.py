@@ -162,7 +162,7 @@ class _Sampler(_Transformer):
 
 
 class _Filter(SelectorMixin, _Fitted):
-    def _get_support_mask(self) -> NDArray[np.bool_]:
+    def _get_support_mask(self) -> Any:
         check_is_fitted(self)
         return np.isin(np.arange(self.X_.shape[1]), self.sources_)
 
@@ -179,7 +179,7 @@ def class_named(title: str) -> type:
     members = {"__init__": _constructor(title, parameters), "_title": title, "_spec": spec}
     # Pickle finds the class again through the package's lazy attribute.
     about = {"__module__": __package__, "__doc__": _docstring(title, spec, parameters)}
-    return type(base)(title, (base,), members | about)
+    return type(title, (base,), members | about)
 
 
 def _constructor(title: str, parameters: dict[str, Parameter]) -> Any:

@@ -53,6 +53,7 @@ def _predict(folds: Folds, order: Ints, predicted: Floats) -> None:
                 )
                 for place in range(count):
                     exponents[place] += rate * abs(columns[column, place] - query)
+            # Relative to the heaviest row, so that the weights cannot all underflow.
             least, total, weights = span(exponents)[0], 0.0, 0.0
             for place in range(count):
                 weight = math.exp(least - exponents[place])
@@ -71,7 +72,7 @@ def _scale(query: float, column: Floats, values: Floats, counts: Floats, work: F
         if distance + SAME_DISTANCE < second:
             if distance + SAME_DISTANCE < least:
                 least, second, tied = distance, least, 1
-            elif abs(distance - least) < SAME_DISTANCE:
+            elif distance - least < SAME_DISTANCE:
                 tied += 1
             else:
                 second = distance
@@ -81,6 +82,7 @@ def _scale(query: float, column: Floats, values: Floats, counts: Floats, work: F
     first = 1 / (second - least)
     scale, low, high = LEAST_SCALE, LEAST_SCALE, 16 * first
     best, best_miss = scale, np.inf
+    # Attempt 0 asks whether the least scale can reach the aim at all; the rest bisect.
     for attempt in range(TRIES + 1):
         for index in range(len(counts)):
             weight = _decay(2 * scale * (abs(values[index] - query) - least))

@@ -123,3 +123,8 @@ def test_kstar_gives_a_far_project_the_effort_of_the_nearest():
     """Multiplied out, every weight here would underflow to 0."""
     x = np.c_[[1e4, 2e4, 3e4, 4e4]]
     assert estimates("kstar", x, [10, 20, 30, 40], [[9e6], [-9e6]]) == pytest.approx([40, 10])
+
+
+def test_kstar_copes_with_distances_exactly_its_tolerance_apart():
+    x, y = np.c_[[2e-5, 1e-5, 1, 2, 3, 4]], [10, 10, 50, 60, 70, 80]
+    assert 10 < estimates("kstar", x, y, [[0]])[0] < 20

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
-from effortdb.estimators import CATEGORY, INDICATOR, NUMBER, ColumnError, EstimatorError
+from effortdb.estimators import CATEGORY, INDICATOR, NUMBER, ColumnError, EstimatorError, Folds
+from effortdb.estimators.preprocessors import rrelieff
 
 
 def column(name, values, new=(), **settings):
@@ -124,6 +125,16 @@ def test_rankers_keep_log2_plus_one_features_in_file_order(name):
 def test_a_tie_in_rank_goes_to_the_first_feature(name):
     x, y = projects(20, 1)
     assert kept(name, x * [0.7, 1.1, 0.3, 1.9, 13], y, keep=2) == [0, 1]
+
+
+def test_rrelieff_scores_keep_their_bits_when_folds_share_neighbour_lists():
+    """Every fold holds the extremes, so all share one list, which the thin folds run out of."""
+    x, y = projects(80, 3)
+    x[:2], random = [[0], [5000]], np.random.default_rng(0)
+    train = [np.union1d([0, 1], random.choice(80, size)) for size in (1, 5, 20, 60, 200, 400)]
+    folds = Folds.of(x, y, train, train)
+    alone = [rrelieff.scores(folds.take([fold]), 4)[0].tolist() for fold in range(folds.size)]
+    assert rrelieff.scores(folds, 4).tolist() == alone
 
 
 def test_lc_ranks_by_the_size_of_the_correlation():

@@ -16,6 +16,8 @@ from effortdb import estimators
 from effortdb.estimators import LEARNERS, PREPROCESSORS, EstimatorError
 from effortdb.estimators.class_names import classes
 
+from support import ROOT
+
 every_class = pytest.mark.parametrize("title", classes())
 
 
@@ -133,3 +135,13 @@ print(pickle.load(sys.stdin.buffer).predict([[2.9]]))
     model = pickle.dumps(estimators.KNN(k=2).fit([[1], [2], [3]], [10, 20, 40]))
     done = subprocess.run([sys.executable, "-c", script], input=model, capture_output=True)
     assert done.stdout.decode().split() == ["[]", "[30.]"], done.stderr
+
+
+def test_the_manual_names_everything_and_its_example_runs():
+    page = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8")
+    names = [*LEARNERS, *PREPROCESSORS, *estimators.COMBINERS, *classes()]
+    assert [name for name in names if f"`{name}`" not in page] == []
+    found = {}
+    exec(page.split("```python")[1].split("```")[0], found)
+    assert found["estimates"][0] == (820 + 1150) / 2
+    assert 140 < found["estimate"][0] < 2900

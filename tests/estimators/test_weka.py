@@ -1,18 +1,20 @@
 """Agreement with Weka 3.6, on the demo histories and on public datasets."""
 
 import csv
+import os
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
 import weka_demo
-from estimator_cases import leave_one_out, one_fold, predict, transform
+from estimator_cases import leave_one_out, one_fold, predict, projects, transform
 
 from effortdb.data import Source, load
 from effortdb.estimators.preprocessors import lc, rrelieff
 
-from support import reference
+from support import absent, program, reference
 
 NAMES = {
     "ZeroR": "zeror",
@@ -146,3 +148,16 @@ def test_filters_give_wekas_scores_and_subsets(name):
 def test_filters_reproduce_table_2_of_hosni(name, filter_name, published):
     given = {"weighted": True} if filter_name == "cfs" else {}
     assert kept(filter_name, name, **given) == published.split()
+
+
+def test_cfs_follows_weka_past_a_constant_and_a_copied_feature():
+    """At weight 0, a constant filled the search's five places and ended it early."""
+    program("java")
+    jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+    if not jar.exists():
+        absent("Weka (set WEKA_JAR)")
+    x, y = projects(20, 9, seed=3)
+    x[:, 4], x[:, 1] = 3, x[:, 0]
+    (theirs,) = weka_demo.run_weka(jar.resolve(), x, y, [("cfs", "ols")])
+    ours = predict("ols", transform("cfs", leave_one_out(x, y), weighted=True))
+    np.testing.assert_allclose(ours, theirs, 1e-5)
