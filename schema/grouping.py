@@ -92,13 +92,16 @@ def unit(rows: Floats, axis: int | None = None) -> Floats:
 def friedman(rows: Floats) -> tuple[float, float, Floats]:
     """The statistic, its p-value and each row's mean rank, with columns as blocks."""
     count, n = rows.shape
-    sums, spread = np.zeros(count), 0.0
-    for column, ordered in zip(rows.T, np.sort(rows.T, axis=1), strict=True):
-        below, through = ordered.searchsorted(column), ordered.searchsorted(column, "right")
-        centred = (below + through - count) / 2
-        sums += centred
-        spread += centred @ centred
-    statistic = (count - 1) * (sums @ sums) / spread if spread else 0.0
+    blocks = np.ascontiguousarray(rows.T)
+    order = np.argsort(blocks, axis=1)
+    ordered = np.take_along_axis(blocks, order, axis=1)
+    opens = np.ones(blocks.shape, dtype=bool)  # where a run of equal values starts
+    opens[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(opens)
+    sizes = np.diff(starts, append=opens.size)
+    centred = np.repeat(starts % count + (sizes - count) / 2, sizes)  # ranks less their mean
+    sums, spread = np.bincount(order.ravel(), centred), centred @ centred
+    statistic = float((count - 1) * np.square(sums).sum() / spread) if spread else 0.0
     return statistic, chdtrc(count - 1, statistic), sums / n + (count + 1) / 2
 
 

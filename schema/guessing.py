@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import HUGE, Floats, Ints
 
 RUNS = 10_000
 RESAMPLES = 2_000
@@ -73,7 +73,9 @@ def error_ratio_interval(errors: Floats, guessed: Floats, alpha: float, seed: in
     sums = sums[sums[:, -1] > 0]
     if not len(sums):
         return np.full((2, len(errors)), np.nan)
-    return np.quantile(sums[:, :-1] / sums[:, -1:], [alpha / 2, 1 - alpha / 2], axis=0)
+    with np.errstate(over="ignore"):
+        ratios = np.minimum(sums[:, :-1] / sums[:, -1:], HUGE)
+    return np.quantile(ratios, [alpha / 2, 1 - alpha / 2], axis=0)
 
 
 def _stream(seed: int, purpose: int) -> np.random.Generator:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtr
 
-from .arrays import Floats, Ints
+from .arrays import HUGE, Floats, Ints
 
 EXACT_BELOW = 50  # projects
 BLOCK = 30_000  # differences at a time, so that every pass stays in the cache
@@ -22,7 +22,7 @@ def signed_rank(rows: Floats) -> tuple[Floats, Floats]:
     count, n = rows.shape
     first, second = np.triu_indices(count, 1)
     # Equal infinities then differ by zero, and no difference is a negative zero.
-    rows = np.clip(rows, -1e300, 1e300) + 0.0
+    rows = np.clip(rows, -HUGE, HUGE) + 0.0
     v, zeros, ties = np.empty((3, len(first)))
     step = max(BLOCK // n, 1)
     for start in range(0, len(first), step):

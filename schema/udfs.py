@@ -10,7 +10,7 @@ from duckdb.func import FunctionNullHandling
 from scipy.special import boxcox
 
 from . import grouping, pairwise
-from .arrays import Floats
+from .arrays import HUGE, Floats
 from .guessing import Split, error_ratio_interval, guess
 from .normality import box_cox_shape, fit_box_cox, normal_distance
 from .sources import source
@@ -46,7 +46,8 @@ def _udf(parameters: str, result: str) -> Callable[[Function], Function]:
 def _rows(blobs: list[bytes]) -> Floats:
     if len(set(map(len, blobs))) > 1:
         raise ValueError("the methods of one dataset have estimates for different projects.")
-    return np.frombuffer(b"".join(blobs)).reshape(len(blobs), -1)
+    rows = np.frombuffer(bytearray().join(blobs)).reshape(len(blobs), -1)
+    return np.clip(rows, -HUGE, HUGE, out=rows)
 
 
 @_udf("double[], double[]", "double")
