@@ -2,17 +2,17 @@
 
 import csv
 import os
-import resource
-import subprocess
-import sys
 import tempfile
+import threading
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 DRIVER = Path(__file__).with_name("LeaveOneOut.java")
@@ -59,7 +59,7 @@ def call(work: Callable[[], object], *, warm: bool = True) -> Cost:
 
 
 def command(words: Sequence[str | Path], cwd: Path | None = None, **environment: str) -> Cost:
-    """A whole command with its children; the memory is that of its largest process."""
+    """A whole command with its children; the memory is the peak of their sum, sampled."""
     return _command(words, cwd, environment)[0]
 
 
@@ -68,20 +68,31 @@ def _command(
 ) -> tuple[Cost, str]:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.perf_counter()
-        process = subprocess.Popen(
+        process = psutil.Popen(
             words, cwd=cwd, stdout=out, stderr=err, env={**os.environ, **environment}
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        peak, ended = [0], threading.Event()
+        threading.Thread(target=_watch, args=(process, peak, ended)).start()
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        finally:
+            ended.set()
         wall = time.perf_counter() - start
         out.seek(0)
         err.seek(0)
         if status:
             raise RuntimeError(f"{words} failed:\n{err.read()}")
-        return Cost(usage.ru_utime + usage.ru_stime, _megabytes(usage), wall), out.read()
+        return Cost(usage.ru_utime + usage.ru_stime, peak[0] / 2**20 or None, wall), out.read()
 
 
-def _megabytes(usage: resource.struct_rusage) -> float:
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def _watch(process: psutil.Process, peak: list[int], ended: threading.Event) -> None:
+    """The system's own peak would count the memory that a child inherits from this process."""
+    pause = 0.02
+    while not ended.wait(pause):
+        pause = min(1.1 * pause, 0.25)
+        with suppress(psutil.Error):
+            tree = [process, *process.children(recursive=True)]
+            peak[0] = max(peak[0], sum(member.memory_info().rss for member in tree))
 
 
 def weka(

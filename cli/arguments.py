@@ -31,7 +31,7 @@ class _Version(argparse.Action):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="effortdb",
-        description="Run software effort estimation studies into a DuckDB file, query them in SQL, and typeset the results.",
+        description="Run effort estimation studies, query them in SQL, and typeset the results.",
         epilog="Start with: effortdb run demo --report report",
     )
     top.add_argument(
@@ -69,7 +69,8 @@ def parser() -> argparse.ArgumentParser:
     add(
         "study",
         metavar="STUDY",
-        help="a TOML file, or demo, baselines, comba, comba-published, hosni, hosni-published or hosni-bridge",
+        help="a TOML file, or demo, baselines, comba, comba-published, hosni, "
+        "hosni-published or hosni-bridge",
     )
     add("--report", metavar="DIR", help="also write the report into this folder")
     add("--dry-run", action="store_true", help="say what would be computed, and change nothing")

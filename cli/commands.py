@@ -49,6 +49,10 @@ def run_command(study: str, db: str, report: str | None, **options: Any) -> int:
 
 def sql_command(text: str | None, db: str, write: bool, format: str, **look: Any) -> None:
     def answer(text: str) -> None:
+        if write:
+            from ..runner.waiting import commit_waiting
+
+            commit_waiting(Path(db), wait=10)
         rows = schema.query(text, db, write=write)
         _notice(db)
         _show(rows, format, **look)
@@ -78,9 +82,8 @@ def rerun_command(db: str, format: str, **options: Any) -> int:
         ["" if one[at] is None and format == "table" else one[at] for at in shown] for one in found
     ]
     _show(listings.rows_of(records, [Change._fields[at] for at in shown]), format)
-    say(
-        f"Recomputed {counted(len(found), 'cell')}: {', '.join(f'{n:,} {word}' for word, n in counts.items())}."
-    )
+    summary = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+    say(f"Recomputed {counted(len(found), 'cell')}: {summary}.")
     return int("failed" in counts)
 
 

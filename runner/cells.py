@@ -88,7 +88,7 @@ class CellMaker:
         self._methods, self._codes = methods, codes
         self._recipes: dict[str, str] = {}
         self.inner: dict[str, Inner] = {}
-        for method in reversed(methods.values()):
+        for method in reversed([*methods.values()]):
             if method.combiner:
                 needed = method.judges_members or self.inner.get(method.name) == "needed"
                 for member in method.members:

@@ -28,9 +28,9 @@ _BY_COMPUTED_NAME = {"eval", "exec", "getattr", "globals", "vars"}
 @cache
 def package_version(package: str) -> str:
     if package == "effortdb":
-        ours = [*map(registry.learner, registry.LEARNERS)]
-        ours += map(registry.preprocessor, registry.PREPROCESSORS)
-        return ".".join(str(estimator.revision) for estimator in ours)
+        learners = map(registry.learner, registry.LEARNERS)
+        preprocessors = map(registry.preprocessor, registry.PREPROCESSORS)
+        return ".".join(str(estimator.revision) for estimator in (*learners, *preprocessors))
     version = getattr(import_module(package), "__version__", None)
     owners = () if version else metadata.packages_distributions().get(package, ())
     return str(version or ",".join(map(metadata.version, sorted(owners))))
@@ -107,8 +107,8 @@ class CodeDigest:
             return (value.func,)
         if isinstance(value, staticmethod | classmethod):
             return (type(value), value.__func__)
-        if callable(value) and hasattr(value, "__wrapped__"):  # such as a cached or jitted function
-            return (type(value), value.__wrapped__)
+        if callable(value) and (wrapped := getattr(value, "__wrapped__", None)):
+            return (type(value), wrapped)  # such as a cached or jitted function
         try:
             reduced = value.__reduce_ex__(4)
         except Exception:  # a lock, an open file or the like: only its type can matter

@@ -55,7 +55,10 @@ class _Evidence:
 
     def __init__(self, cell: Cell, members: Sequence[Result]) -> None:
         self.problem, self.method, self.members = cell.problem, cell.method, members
-        self.outer = np.stack([member.predicted for member in members])
+
+    @cached_property
+    def outer(self) -> Floats:
+        return np.stack([member.predicted for member in self.members])
 
     @cached_property
     def inner(self) -> Floats:

@@ -29,8 +29,9 @@ def drop(
                 con,
                 """
                 select fingerprint from results
-                where fingerprint not in (select fingerprint from cells where experiment is distinct from $1)
-                and ($2 or run_id in (select run_id from runs where experiment = $1)
+                where fingerprint not in (
+                    select fingerprint from cells where experiment is distinct from $1
+                ) and ($2 or run_id in (select run_id from runs where experiment = $1)
                     or fingerprint in (select fingerprint from cells))
                 """,
                 experiment,

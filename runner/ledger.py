@@ -60,7 +60,7 @@ class Ledger:
         self._next_commit = _after(start, COMMIT_SECONDS, 10)
 
     def finish(self, last: Callable[[Connection], T], writes: bool = False) -> T:
-        """Commit everything, call `last` and update the rankings, waiting for the file if need be."""
+        """Commit everything, call `last` and update the rankings, waiting if need be."""
         if not (writes or waiting.files(self.db)):
             with suppress(LockedError), connect(self.db, wait=1) as con:
                 if not is_stale(con):

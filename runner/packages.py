@@ -88,6 +88,11 @@ def _write(con: Connection, name: str, folder: Path) -> None:
     queries = {f"tables/{table}": text for table, text in queries.items()}
     for view in VIEWS:
         queries[view] = f"from {view} where {open_data if view == 'estimates' else own}"
+    # The least and the greatest effort are single projects' values.
+    hidden = ", ".join(
+        f"if(restricted, null, {end}_effort) as {end}_effort" for end in ("min", "max")
+    )
+    queries["dataset_summary"] = f"select * replace ({hidden}) {queries['dataset_summary']}"
     (folder / "tables").mkdir()
     for file, text in queries.items():
         path = literal(str(folder / f"{file}.parquet"))
@@ -113,7 +118,7 @@ def import_package(
     experiment: str | None = None,
     wait: float = 60.0,
 ) -> Imported:
-    """Merge a package into a database, under the package's name unless `experiment` gives another."""
+    """Merge a package into a database, under its own name unless `experiment` gives another."""
     folder, db = Path(folder).expanduser(), Path(db).expanduser()
     manifest, rows, runs, results = _read(folder)
     name = experiment or manifest["experiment"]
@@ -124,9 +129,7 @@ def import_package(
             _merge(con, name, rows, runs, results)
         refresh(con)
     if manifest["restricted"]:
-        say(
-            f"Restricted, so only their aggregates are in the package: {listed(manifest['restricted'])}."
-        )
+        say(f"Not imported, since they are restricted: {listed(manifest['restricted'])}.")
     by_name = {result.fingerprint: len(result.predicted) for result in results}
     predictions = sum(by_name.get(cell["fingerprint"], 0) for cell in rows["cells"])
     return Imported(name, len(rows["cells"]), predictions)

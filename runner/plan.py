@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import data
 from ..schema import check_measure
@@ -118,7 +118,9 @@ def _datasets(study: Study) -> Iterable[data.Dataset]:
 
 
 def _source(table: DatasetTable, study: Study) -> data.Source:
-    keys = {key: tuple(value) if isinstance(value, list) else value for key, value in table}
+    keys: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in table
+    }
     if not isinstance(table.path, Path | None):
         raise StudyError(f"a dataset has path = {table.path!r}; path must be a file's name.")
     if table.frame is not None and not hasattr(table.frame, "columns"):

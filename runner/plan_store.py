@@ -274,10 +274,11 @@ def write(con: Connection, name: str, rows: Document) -> None:
 
 
 def bind_imported(con: Connection, name: str) -> None:
-    """Tie imported cells to their datasets' efforts and splits: if those change, they are pending."""
+    """Tie imported cells to their efforts and splits: if those change, the cells are pending."""
     con.execute(
         f"""
-        update cells set fingerprint = md5(to_json([cells.experiment, cells.dataset, cells.method, basis]))
+        update cells
+        set fingerprint = md5(to_json([cells.experiment, cells.dataset, cells.method, basis]))
         from (
             select dataset, md5(string_agg(
                 concat_ws(' ', repeat, actual, fold, position, train_from, train_to), ','

@@ -82,9 +82,8 @@ def changes(
     """`rerun`, without pandas."""
     db, given = Path(db).expanduser(), None if study is None else read_study(study)
     experiment = experiment or (given and given.study.name)
-    if waiting.files(db):
-        with suppress(LockedError), waiting.writing(db, wait=1, create=True):
-            pass
+    with suppress(LockedError):
+        waiting.commit_waiting(db, wait=1)
     with connect(db, wait=min(wait, 10)) as con:
         chosen = _chosen(con, experiment, {"dataset": dataset, "method": method}, failed, where)
         experiments = [_stored(con, name, cells, db, given) for name, cells in chosen.items()]

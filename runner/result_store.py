@@ -12,6 +12,7 @@ from .results import Choice, Result
 from .rows import AMONG, Connection, among, insert, select
 
 RESULT_TABLES = ("predictions", "inner_predictions", "choices", "results")
+_NAMED = f"fingerprint in {AMONG}"
 
 
 class State(NamedTuple):
@@ -21,7 +22,7 @@ class State(NamedTuple):
 
 
 def states(con: Connection, fingerprints: Collection[str]) -> dict[str, State]:
-    text = f"select fingerprint, result_id, digest, has_inner from results where fingerprint in {AMONG}"
+    text = f"select fingerprint, {', '.join(State._fields)} from results where {_NAMED}"
     return {row[0]: State(*row[1:]) for row in con.execute(text, [among(fingerprints)]).fetchall()}
 
 
@@ -43,13 +44,13 @@ def store(con: Connection, results: Sequence[Result]) -> None:
 
 
 def invalidate_cells(con: Connection, fingerprints: Collection[str]) -> None:
-    text = f"select distinct experiment, dataset from cells where fingerprint in {AMONG}"
+    text = f"select distinct experiment, dataset from cells where {_NAMED}"
     for experiment, dataset in con.execute(text, [among(fingerprints)]).fetchall():
         invalidate(con, experiment, dataset)
 
 
 def delete(con: Connection, fingerprints: Collection[str]) -> None:
-    ids = f"select result_id from results where fingerprint in {AMONG}"
+    ids = f"select result_id from results where {_NAMED}"
     for table in RESULT_TABLES if fingerprints else ():
         con.execute(f"delete from {table} where result_id in ({ids})", [among(fingerprints)])
 
@@ -75,7 +76,7 @@ def _store_wave(con: Connection, results: list[Result]) -> set[str]:
                 _insert_inner(con, result, old.result_id)
                 text = "update results set has_inner = true, traceback = ? where result_id = ?"
                 con.execute(text, [result.traceback, old.result_id])
-            else:  # a learner that does not repeat itself: keep its two kinds of prediction together
+            else:  # a learner that does not repeat itself: keep outer and inner together
                 fresh.append(result)
                 moved.add(result.fingerprint)
     outdated = _dependants(con, moved)
@@ -174,9 +175,7 @@ def load(con: Connection, fingerprints: Collection[str]) -> dict[str, Result]:
     """The stored results among these."""
     if not fingerprints:
         return {}
-    rows = select(
-        con, f"from results where fingerprint in {AMONG} order by result_id", among(fingerprints)
-    )
+    rows = select(con, f"from results where {_NAMED} order by result_id", among(fingerprints))
     ids = [row["result_id"] for row in rows]
     chosen = f"result_id in (select unnest('{ids}'::integer[]))"
 
@@ -188,7 +187,8 @@ def load(con: Connection, fingerprints: Collection[str]) -> dict[str, Result]:
         ]
 
     outer = by_result(
-        f"select result_id, repeat, fold, project, predicted from predictions where {chosen} order by all"
+        f"select result_id, repeat, fold, project, predicted from predictions "
+        f"where {chosen} order by all"
     )
     lists = f"(from inner_predictions where {chosen} order by result_id, repeat, fold)"
     sizes = by_result(f"select result_id, len(predicted) from {lists}")

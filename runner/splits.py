@@ -131,8 +131,8 @@ def _chronological(dataset: Dataset, validation: "Validation", shuffle: Ints) ->
         only = "finish" if started is None else "start"
         started = finished = finished if started is None else started
         assumption = (
-            f"Only {only} dates are known, so each project was estimated from those with a strictly "
-            f"earlier {only} date, although some of them may have overlapped it."
+            f"Only {only} dates are known, so each project was estimated from those with a "
+            f"strictly earlier {only} date, although some of them may have overlapped it."
         )
     if started is None or finished is None:
         raise StudyError(

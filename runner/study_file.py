@@ -88,7 +88,7 @@ def _located(name: str, folder: Path, asker: str) -> Path:
     if name not in bundled:
         known = [*bundled, *(path.name for path in folder.glob("*.toml"))]
         raise StudyError(
-            f'{asker}"{name}" is neither a study file nor a bundled study. {suggestion(name, known)}'
+            f'{asker}"{name}" is neither a file nor a bundled study. {suggestion(name, known)}'
         )
     return bundled[name]
 

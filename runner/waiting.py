@@ -14,11 +14,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import duckdb
 import numpy as np
 
-from ..schema import connect, transaction, waiting_folder
+from ..schema import connect, refresh, transaction, waiting_folder
 from . import plan_store, result_store
-from .messages import StudyError, say
+from .messages import RunError, StudyError, say
 from .results import Choice, Result
 from .rows import Connection, Row, insert
 
@@ -89,21 +90,37 @@ def writing(
     db: Path, *, wait: float, create: bool = False, udfs: bool = False
 ) -> Iterator[Connection]:
     """A write connection, once all that was waiting has been committed."""
-    with connect(db, write=True, create=create, udfs=udfs, wait=wait) as con:
-        paths = files(db)
-        while paths:
-            sizes = np.cumsum([path.stat().st_size for path in paths])
-            count = int(np.searchsorted(sizes, _TRANSACTION_BYTES)) + 1
-            with transaction(con):
-                commit(con, [read(path) for path in paths[:count]])
-            for path in paths[:count]:
-                path.unlink(missing_ok=True)
-            paths = paths[count:]
-        _tidy(waiting_folder(db))
-        yield con
+    try:
+        with connect(db, write=True, create=create, udfs=udfs, wait=wait) as con:
+            _commit_files(con, files(db))
+            _tidy(waiting_folder(db))
+            yield con
+    except (duckdb.OperationalError, duckdb.FatalException) as error:
+        raise RunError(
+            f"Cannot write to {db}: {str(error).splitlines()[0]}\n"
+            "Finished work is kept; the same command resumes once that is put right."
+        ) from None
 
 
-def commit(con: Connection, batches: Sequence[Batch]) -> None:
+def commit_waiting(db: Path, wait: float) -> None:
+    """For commands that go on to open the file by themselves."""
+    if files(db):
+        with writing(db, wait=wait, create=True, udfs=True) as con:
+            refresh(con)
+
+
+def _commit_files(con: Connection, paths: list[Path]) -> None:
+    while paths:
+        sizes = np.cumsum([path.stat().st_size for path in paths])
+        count = int(np.searchsorted(sizes, _TRANSACTION_BYTES)) + 1
+        with transaction(con):
+            _commit(con, [read(path) for path in paths[:count]])
+        for path in paths[:count]:
+            path.unlink(missing_ok=True)
+        paths = paths[count:]
+
+
+def _commit(con: Connection, batches: Sequence[Batch]) -> None:
     for plan in (batch.plan for batch in batches if batch.plan):
         # A refused plan's own run notices that it was not stored, and reports the reason.
         with suppress(StudyError):

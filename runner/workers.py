@@ -4,6 +4,7 @@ A pool from the standard library or joblib breaks as a whole when one process di
 single task, and outlives a killed parent. Here each worker has its own pair of pipes instead.
 """
 
+import ctypes
 import faulthandler
 import os
 import pickle
@@ -17,6 +18,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 _MESSAGE = b"\0"  # anything else on a worker's pipe is the traceback of its death
+_SET_PARENT_DEATH_SIGNAL = 1
 _ONE_THREAD = dict.fromkeys(
     (f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")), "1"
 )
@@ -128,7 +130,7 @@ def _receive(pipe: IO[bytes]) -> bytes | str:
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """End this worker, with a traceback, if the block lasts too long. It works inside C code too."""
+    """End this worker, with a traceback, if the block lasts too long. Even inside C code."""
     if seconds and _replies:
         faulthandler.dump_traceback_later(seconds, exit=True, file=_replies)
     try:
@@ -153,6 +155,8 @@ def serve() -> None:
             os.killpg(0, signal.SIGKILL)  # the parent has gone, even if it was killed outright
         os._exit(0)
 
+    if sys.platform == "linux":  # for C code that never lets the thread below run
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     threading.Thread(target=listen, daemon=True).start()
     while True:
         request = inbox.get()

@@ -1,0 +1,149 @@
+"""Small made-up studies, and the command line, for tests of the runner."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from effortdb import runner
+from effortdb.schema import query
+
+COMMAND = [sys.executable, "-P", "-m", "effortdb.cli"]
+
+# Learners that log each fit to the file "fits", and misbehave on request.
+LEARNERS = """
+import os, signal, time
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+HERE = Path(__file__).parent
+
+
+def centre(y):
+    return float(np.mean(y))
+
+
+class Mean(BaseEstimator):
+    def __init__(self, factor=1.0, pause=0.0, trouble=None):
+        self.factor, self.pause, self.trouble = factor, pause, trouble
+
+    def fit(self, x, y):
+        with open(HERE / "fits", "a") as log:
+            log.write(f"{self.factor} {os.getpid()}\\n")
+        time.sleep(self.pause)
+        self.value_ = self.factor * centre(y)
+        return self
+
+    def predict(self, x):
+        flag = HERE / "trouble"
+        trouble = self.trouble or (flag.exists() and flag.read_text())
+        if trouble == "shift":
+            return np.full(len(x), self.value_ + 10)
+        if trouble and x[0, 0] == 103:
+            if trouble == "raise":
+                raise ValueError("no such luck")
+            if trouble == "exit":
+                raise SystemExit(3)
+            if trouble == "crash":
+                os.kill(os.getpid(), signal.SIGSEGV)
+            if trouble == "hang":
+                time.sleep(600)
+            return {"nan": [np.nan], "inf": [np.inf], "shape": [1.0, 2.0], "text": ["many"]}[trouble]
+        return np.full(len(x), self.value_)
+
+
+class Largest(BaseEstimator):
+    def fit(self, x, y):
+        self.value_ = max(y)
+        return self
+
+    def predict(self, x):
+        return np.full(len(x), self.value_)
+"""
+
+
+def history(rows=12, seed=0):
+    """Projects whose first column is 103 in exactly one row."""
+    random = np.random.default_rng(seed)
+    size = random.permutation(np.arange(rows) * 37 + 29).astype(float)
+    team = random.integers(2, 9, rows)
+    noise = np.round(random.uniform(1, 50, rows), 1)
+    effort = np.round(size * (2 + 0.3 * team) * random.lognormal(0, 0.35, rows), 1)
+    return pd.DataFrame({"Size": size, "Team": team, "Noise": noise, "Effort": effort})
+
+
+def write_study(folder, body, name="study", rows=12, options=""):
+    folder = Path(folder)
+    if not (folder / "projects.csv").exists():
+        history(rows).to_csv(folder / "projects.csv", index=False)
+    if not (folder / "mine.py").exists():
+        (folder / "mine.py").write_text(LEARNERS)
+    datasets = (
+        f'datasets = [{{ name = "ours", path = "projects.csv", target = "Effort"{options} }}]'
+    )
+    path = folder / f"{name}.toml"
+    path.write_text(f"{datasets}\n{body}")
+    return path
+
+
+def run(study, db=None, **options):
+    db = db or Path(study).with_name("effort.duckdb")
+    return runner.run(study, db, **{"jobs": 1, "progress": False, **options})
+
+
+def rows(db, text, *params):
+    return query(text, db, params=list(params)).rows
+
+
+def predictions(db, experiment=None):
+    text = """
+        select dataset, method, list(predicted order by repeat, project) from estimates
+        where experiment = coalesce(?, experiment) group by all
+    """
+    return {(dataset, method): values for dataset, method, values in rows(db, text, experiment)}
+
+
+def stamps(db):
+    return dict(rows(db, "select method, computed_at from cell_status"))
+
+
+def recomputed(before, after):
+    return {method for method, stamp in after.items() if before.get(method) != stamp}
+
+
+def effortdb(folder, *words, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, words)], cwd=folder, capture_output=True, text=True, **options
+    )
+
+
+def start(folder, *words, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*COMMAND, *words], cwd=folder, text=True, **{**pipes, **options})
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def fits(folder):
+    """The factor and process of every fit that `Mean` has begun."""
+    log = Path(folder) / "fits"
+    return [tuple(line.split()) for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
