@@ -63,9 +63,29 @@ def _moments(folds: Folds, means: Floats, squares: Floats, products: Floats) -> 
             products[fold, -1, entry] = dot(columns[column], columns[width])
             if products.shape[1] > 1 and column < width:
                 products[fold, column, -1] = products[fold, -1, column]
-                for other in range(column + 1):
-                    product = dot(columns[column], columns[other])
-                    products[fold, column, other] = products[fold, other, column] = product
+        if products.shape[1] > 1:
+            _pair_products(columns, products[fold])
+
+
+@kernel
+def _pair_products(columns: Floats, products: Floats) -> None:
+    """Add four rows at a time to all pairs of features, which vectorises where `dot` cannot."""
+    width, count = len(columns) - 1, columns.shape[1]
+    rows = np.empty((4, width))
+    for block in range((count + 3) // 4):
+        for row in range(4):
+            for column in range(width):
+                place = 4 * block + row
+                rows[row, column] = columns[column, place] if place < count else 0.0
+        for column in range(width):
+            a, b, c, d = rows[0, column], rows[1, column], rows[2, column], rows[3, column]
+            for other in range(column + 1):
+                products[column, other] += (a * rows[0, other] + b * rows[1, other]) + (
+                    c * rows[2, other] + d * rows[3, other]
+                )
+    for column in range(width):
+        for other in range(column):
+            products[other, column] = products[column, other]
 
 
 def correlations(squares: Floats, products: Floats) -> Floats:
