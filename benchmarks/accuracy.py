@@ -9,7 +9,8 @@ import numpy as np
 from effortdb.data import Dataset, Source, load
 from effortdb.estimators import Folds
 from effortdb.estimators.folds import Floats
-from effortdb.runner.estimate_range import KINDS, predictions, ranges, refits
+from effortdb.runner.estimate_range import predictions, ranges, refits
+from effortdb.runner.predictor import kinds
 from effortdb.schema import scores
 
 from . import histories
@@ -23,8 +24,7 @@ LENGTHS = (12, 20, 35, 60, 100, 250)
 
 def accuracies(dataset: Dataset, methods: Sequence[str] = METHODS) -> list[float]:
     """Each method's SA under leave-one-out."""
-    kinds = [KINDS[feature.kind] for feature in dataset.features]
-    folds = Folds.of(dataset.x, dataset.effort, *leave_one_out(len(dataset.effort)), kinds)
+    folds = Folds.of(dataset.x, dataset.effort, *leave_one_out(len(dataset.effort)), kinds(dataset))
     predicted = [predictions(folds, method) for method in methods]
     return [score["sa"] for score in scores(dataset.effort, predicted)]
 
@@ -65,7 +65,7 @@ def simulated(seeds: int = 24, new: int = 150) -> Iterator[list[str]]:
         for seed in range(1000, 1000 + seeds):  # none of the seeds that the priors were tried on
             rows = LENGTHS[seed // 2 % len(LENGTHS)]
             x, y, kinds = histories.simulated(kind, rows + new, seed)
-            folds = Folds.of(x, y, [np.arange(rows)], [rows + np.arange(new)], kinds)
+            folds = Folds.of(x, y, [np.arange(rows)], [rows + np.arange(new)], kinds(dataset))
             predicted = [predictions(folds, method) for method in METHODS]
             table.append([score["sa"] for score in scores(y[rows:], predicted)])
         yield [kind, *_marked(np.median(table, axis=0))]

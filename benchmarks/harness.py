@@ -1,7 +1,10 @@
 """How a benchmark case is described and measured."""
 
+import atexit
 import csv
 import os
+import shutil
+import sys
 import tempfile
 import threading
 import time
@@ -9,6 +12,7 @@ import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -96,11 +100,16 @@ def _watch(process: psutil.Process, peak: list[int], ended: threading.Event) -> 
 
 
 def weka(
-    x: np.ndarray, y: np.ndarray, specs: Sequence[str], folds: int | None = None, passes: int = 1
+    x: np.ndarray,
+    y: np.ndarray,
+    specs: Sequence[str],
+    folds: int | None = None,
+    passes: int = 1,
+    warm_up: Sequence[str] = (),
 ) -> Cost:
     """Weka's leave-one-out over "FILTER | LEARNER" lines: its working thread's CPU time alone.
 
-    With `passes` above 1 only the last pass counts, which gives a warm JVM's figure.
+    The `warm_up` lines and all passes but the last go uncounted, for a warm JVM's figure.
     """
     sampled = min(folds or len(y), len(y))
     with tempfile.TemporaryDirectory() as name:
@@ -108,12 +117,27 @@ def weka(
         header = ",".join(f"c{column}" for column in range(x.shape[1] + 1))
         table = np.column_stack([x, y])
         np.savetxt(folder / "data.csv", table, "%.17g", ",", header=header, comments="")
-        (folder / "specs.txt").write_text("\n".join(list(specs) * passes))
+        (folder / "specs.txt").write_text("\n".join([*warm_up, *list(specs) * passes]))
         options = ["data.csv", "out.csv", "--specs", "specs.txt", "--folds", str(sampled)]
         process, output = _command(["java", "-cp", WEKA_JAR, DRIVER, *options], folder, {})
     lines = list(csv.DictReader(output.splitlines()))[-len(specs) :]
     seconds = sum(float(line["cpu_seconds"]) for line in lines)
     return Cost(seconds, process.megabytes).scaled(sampled, len(y))
+
+
+def effortdb(*words: str | Path, cwd: Path, **environment: str) -> Cost:
+    return command([Path(sys.executable).with_name("effortdb"), *words], cwd, **environment)
+
+
+@cache
+def scratch(name: str) -> Path:
+    """A folder that lasts until exit, or that is kept under BENCHMARK_FOLDER if that is set."""
+    if kept := os.environ.get("BENCHMARK_FOLDER"):
+        (folder := Path(kept, name)).mkdir(parents=True, exist_ok=True)
+        return folder
+    folder = Path(tempfile.mkdtemp(prefix=f"effortdb-{name}-"))
+    atexit.register(shutil.rmtree, folder)
+    return folder
 
 
 def history(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

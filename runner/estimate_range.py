@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data import Dataset
-from ..estimators import CATEGORY, NUMBER, ORDINAL, EstimatorError, Folds, encode, learner
+from ..estimators import EstimatorError, Folds, encode, learner
 from ..estimators.folds import Floats, Ints
 from ..estimators.spec import ColumnError
+from .predictor import kinds
 
 LEAVE_ONE_OUT = 150  # a longer history is held out in PARTS parts instead, which is called CV+
 PARTS = 20
 SEED = 1
-KINDS = {"numeric": NUMBER, "ordinal": ORDINAL, "category": CATEGORY}
 
 
 class Refits(NamedTuple):
@@ -38,7 +38,7 @@ def refits(history: Dataset, new: Floats, method: str) -> Refits:
         np.append(history.effort, np.full(len(new), history.effort.mean())),
         [np.arange(count), *(np.flatnonzero(part != number) for number in parts)],
         [fresh, *(np.append(np.flatnonzero(part == number), fresh) for number in parts)],
-        [KINDS[feature.kind] for feature in history.features],
+        kinds(history),
     )
     try:
         # Encoding may copy the history for every fold, so a long one goes a fold at a time.

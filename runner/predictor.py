@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..data import Dataset
 from ..estimators import CATEGORY, NUMBER, ORDINAL, EstimatorError, Folds, encode
 from ..estimators.folds import Floats, Ints, end_to_end
 from .cells import Problem
@@ -33,6 +34,10 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     for item in items:
         groups[key(item)].append(item)
     return list(groups.values())
+
+
+def kinds(dataset: Dataset) -> Ints:
+    return np.array([_KINDS[feature.kind] for feature in dataset.features], np.int64)
 
 
 def batches(count: int, values_each: int) -> Iterator[slice]:
@@ -112,8 +117,7 @@ class Predictor:
         """The dataset as one fold that trains on everything."""
         dataset = self.problem.dataset
         rows = [np.arange(len(dataset.effort))]
-        kinds = np.array([_KINDS[feature.kind] for feature in dataset.features], np.int64)
-        return Folds.of(dataset.x, dataset.effort, rows, rows, kinds)
+        return Folds.of(dataset.x, dataset.effort, rows, rows, kinds(dataset))
 
     @cached_property
     def _needs_encoding(self) -> bool:

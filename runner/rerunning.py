@@ -1,6 +1,7 @@
 """`rerun`: compute chosen cells again from what the database holds, and say what moved."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -111,7 +112,11 @@ def _chosen(
         text = f"select experiment, dataset, method, kind, status, ({where or 'true'}\n)::boolean"
         rows = [row for row in con.execute(f"{text} from {source}").fetchall() if row[0] in names]
     except duckdb.Error as error:
-        raise StudyError(f"where: {str(error).partition('LINE')[0].strip()}") from None
+        cause = str(error).partition("LINE")[0].strip()
+        if unknown := re.search(r'Referenced column "(.*)" not found', cause):
+            columns = [row[0] for row in con.execute(f"describe from {source}").fetchall()]
+            cause = f'there is no column "{unknown[1]}". {suggestion(unknown[1], columns)}'
+        raise StudyError(f"where: {cause}") from None
     for place, (column, asked) in enumerate(wanted.items(), 1):
         if asked := {asked} if isinstance(asked, str) else set(asked or ()):
             known = dict.fromkeys(row[place] for row in rows)

@@ -10,7 +10,8 @@ from sklearn.preprocessing import scale
 from effortdb.data import Source, load
 from effortdb.estimators import CATEGORY, NUMBER, ORDINAL, Folds, encode, learner
 from effortdb.estimators.learners import robust_bayes
-from effortdb.runner.estimate_range import KINDS, predictions
+from effortdb.runner.estimate_range import predictions
+from effortdb.runner.predictor import kinds
 from effortdb.schema import scores
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
@@ -195,9 +196,9 @@ def test_it_beats_atlm_and_lp4ee_on_the_nine_public_datasets(public_data):
     table = []
     for name in NINE.split():
         dataset = load(Source(name=name))
-        rows, kinds = np.arange(len(dataset.effort)), [KINDS[f.kind] for f in dataset.features]
+        rows, types = np.arange(len(dataset.effort)), kinds(dataset)
         others = [np.delete(rows, row) for row in rows]
-        folds = Folds.of(dataset.x, dataset.effort, others, rows[:, None], kinds)
+        folds = Folds.of(dataset.x, dataset.effort, others, rows[:, None], types)
         predicted = [predictions(folds, method) for method in ("recommended", "atlm", "lp4ee")]
         table.append([score["sa"] for score in scores(dataset.effort, predicted)])
     ours, *rivals = np.mean(table, axis=0)

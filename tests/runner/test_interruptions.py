@@ -15,7 +15,9 @@ KILLS = int(os.environ.get("EFFORTDB_KILLS", "3"))
 FACTORS = [1 + step / 100 for step in range(12)]
 BODY = f"""
 [[grids]]
-learners = [{{ use = "mine:Mean", label = "slow", factor = {FACTORS}, pause = 0.03 }}, "nnet", "abe0"]
+learners = [
+  {{ use = "mine:Mean", label = "slow", factor = {FACTORS}, pause = 0.03 }}, "nnet", "abe0",
+]
 [[ensembles]]
 name = "blend"
 members = ["nnet", "abe0"]

@@ -84,7 +84,8 @@ def test_grids_spell_out_every_axis(tmp_path):
 
 def test_a_billion_grid_points_are_refused_without_expanding_them(tmp_path):
     values = list(range(1, 1001))
-    body = f'[[methods]]\nlearner = "svr"\ntune = {{ c = {values}, gamma = {values}, epsilon = {values} }}'
+    tune = f"tune = {{ c = {values}, gamma = {values}, epsilon = {values} }}"
+    body = f'[[methods]]\nlearner = "svr"\n{tune}'
     with pytest.raises(StudyError, match="1,000,000,000 configurations; the limit is"):
         run(write_study(tmp_path, body))
 
@@ -116,9 +117,45 @@ def test_the_bundled_studies_have_the_papers_methods():
 
 
 WORDS = st.sampled_from(
-    "name use learner learners preprocessors tune k knn log members select best combiner mean "
-    "scheme kfold folds datasets demo_organic grids methods ensembles measures sql better lower "
-    "statistics alpha seed validation extends demo path target label protocol published".split()
+    [
+        "name",
+        "use",
+        "learner",
+        "learners",
+        "preprocessors",
+        "tune",
+        "k",
+        "knn",
+        "log",
+        "members",
+        "select",
+        "best",
+        "combiner",
+        "mean",
+        "scheme",
+        "kfold",
+        "folds",
+        "datasets",
+        "demo_organic",
+        "grids",
+        "methods",
+        "ensembles",
+        "measures",
+        "sql",
+        "better",
+        "lower",
+        "statistics",
+        "alpha",
+        "seed",
+        "validation",
+        "extends",
+        "demo",
+        "path",
+        "target",
+        "label",
+        "protocol",
+        "published",
+    ]
 )
 VALUES = st.recursive(
     WORDS | st.integers(-2, 5) | st.floats() | st.booleans() | st.text(max_size=4),

@@ -1,0 +1,137 @@
+"""Every command as a user meets it: a fresh process, timed from start to exit."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from effortdb import runner
+
+from .harness import Case, Cost, command, effortdb, history, scratch
+
+FOREST = "sklearn.ensemble:RandomForestRegressor"
+BARE_LOOP = """
+import importlib, sys, numpy as np
+from sklearn.base import clone
+module, name = sys.argv[1].split(":")
+model = getattr(importlib.import_module(module), name)(random_state=1)
+table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
+x, y = table[:, :-1], table[:, -1]
+for row in range(len(y)):
+    rest = np.arange(len(y)) != row
+    clone(model).fit(x[rest], y[rest]).predict(x[[row]])
+"""
+ON_COMBA = [
+    ["--help"],
+    ["sql", "from leaderboard"],
+    ["sql", "from measures"],
+    ["sql", "from measures", "--format", "csv"],
+    ["run", "comba"],
+    ["rerun", "--dataset", "albrecht", "--method", "log+1nn"],
+    ["status"],
+    ["datasets"],
+    ["methods"],
+    ["table", "leaderboard"],
+    ["report"],
+    ["export", "package"],
+]
+
+
+def best(measure: Callable[[], Cost], times: int = 5) -> Cost:
+    first = measure()
+    others = [measure() for _ in range(times - 1 if first.cpu < 5 else 0)]
+    return min(first, *others, first, key=lambda cost: cost.wall or 0)
+
+
+@cache
+def comba() -> Path:
+    effortdb("run", "comba", cwd=scratch("comba"))
+    return scratch("comba")
+
+
+def on_comba(words: list[str]) -> Cost:
+    return best(lambda: effortdb(*words, cwd=comba()))
+
+
+def afresh(*words: str | Path, **environment: str) -> Cost:
+    (scratch("afresh") / "effort.duckdb").unlink(missing_ok=True)
+    return effortdb(*words, cwd=scratch("afresh"), **environment)
+
+
+def first_demo() -> Cost:
+    shutil.rmtree(cache := scratch("afresh") / "compiled", ignore_errors=True)
+    return afresh("run", "demo", NUMBA_CACHE_DIR=str(cache))
+
+
+def table_file(rows: int) -> Path:
+    path, (x, y) = scratch("afresh") / f"{rows}.csv", history(rows, 10)
+    header = ",".join([*(f"x{column}" for column in range(10)), "effort"])
+    np.savetxt(path, np.column_stack([x, y]), "%.10g", ",", header=header, comments="")
+    return path
+
+
+def own_study(rows: int, learners: str, *options: str, validation: str = '"loo"') -> Cost:
+    (scratch("afresh") / "own.toml").write_text(
+        f"validation = {validation}\n"
+        f'datasets = [{{ path = "{table_file(rows).name}", target = "effort" }}]\n'
+        f"[[grids]]\nlearners = [{learners}]"
+    )
+    return afresh("run", "own.toml", *options)
+
+
+def bare_loop(rows: int, use: str) -> Cost:
+    return command([sys.executable, "-c", BARE_LOOP, use, table_file(rows)])
+
+
+def sip() -> Cost:
+    text = 'datasets = ["sip"]\nvalidation = "chronological"\n[[methods]]\nlearner = "recommended"'
+    (scratch("afresh") / "sip.toml").write_text(text)
+    return afresh("run", "sip.toml")
+
+
+def imported() -> Cost:
+    runner.export(comba() / "package", comba() / "effort.duckdb")
+    return afresh("import", comba() / "package")
+
+
+def cases() -> Iterator[Case]:
+    floor = {
+        "import duckdb": partial(
+            best, partial(command, [sys.executable, "-c", "import duckdb"]), 15
+        )
+    }
+    for words in ON_COMBA:
+        peers = floor if words[0] in ("--help", "sql") else {}
+        yield Case(f"{' '.join(words)}, on a finished comba", partial(on_comba, words), peers)
+    yield Case("import comba's package", imported)
+    yield Case("run demo, compilation included", first_demo)
+    yield Case("run demo", partial(best, partial(afresh, "run", "demo"), 2))
+    for rows in (60, 200):
+        ours = partial(own_study, rows, f'"{FOREST}"', "--jobs", "1")
+        yield Case(
+            f"a user's forest, {rows} rows", ours, {"bare loop": partial(bare_loop, rows, FOREST)}
+        )
+    for name, work in (
+        ("comba", partial(afresh, "run", "comba")),
+        (
+            "20 perceptrons, 500 rows",
+            partial(own_study, 500, f'{{ use = "mlp", hidden = {[*range(1, 21)]} }}'),
+        ),
+    ):
+        yield Case(
+            f"two workers: {name}",
+            partial(work, "--jobs", "2"),
+            {"one": partial(work, "--jobs", "1")},
+        )
+    cheap = '"zeror", "abe0", "stump", "loglog"'
+    for rows in (100, 1000, 10_000):
+        yield Case(f"four learners, leave-one-out, {rows:,} rows", partial(own_study, rows, cheap))
+    tenfold = '{ scheme = "kfold", repeats = 10 }'
+    for count in (1, 10, 100):
+        neighbours = f'{{ use = "knn", k = {[*range(1, count + 1)]} }}'
+        name = f"{count * 100_000:,} predictions: knn, 10 x 10-fold, 10,000 rows"
+        yield Case(name, partial(own_study, 10_000, neighbours, validation=tenfold))
+    yield Case("recommended, chronologically on sip", sip)
