@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.artist import Artist
@@ -24,6 +24,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 from .escaping import one_line
 
 Point = tuple[float, float]
+Align = Literal["left", "center", "right"]
 
 INK, GREY, FAINT, BLUE = "#1b1f24", "#6b7480", "#dfe3e8", "#1f5fa8"
 SIZE = 8
@@ -83,7 +84,7 @@ class Canvas:
         flip = Affine2D().translate(0, -height).scale(1 / 72, -1 / 72)
         self.points = flip + self.figure.dpi_scale_trans
 
-    def text(self, x: float, y: float, text: str, align: str = "left", **style: Any) -> None:
+    def text(self, x: float, y: float, text: str, align: Align = "left", **style: Any) -> None:
         """Centred on `y`, and over all shapes."""
         style = {"color": INK, "fontproperties": FONT, "rotation_mode": "anchor", **style}
         self._add(Label(x, y + 0.3 * SIZE, shortened(text), horizontalalignment=align, **style), 2)

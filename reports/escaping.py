@@ -26,7 +26,7 @@ LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
+    "`": r"\`{}",
     '"': r"{\char34}",
     "−": "$-$",
     "–": "--",
@@ -53,6 +53,15 @@ def latex(text: str) -> str:
     return LATEX_SPECIAL.sub(_latex_sign, unicodedata.normalize("NFC", one_line(text)))
 
 
+def breakable_latex(text: str) -> str:
+    """LaTeX in which a line may end inside a word that is too long for a column."""
+    pieces = re.split(r"(\S{25,})", text)
+    for at, piece in enumerate(pieces):
+        parts = re.findall(r"[^+,/_(]{0,15}.", piece) if at % 2 else [piece]
+        pieces[at] = r"\nobreak\hfil\penalty50\hfilneg{}".join(map(latex, parts))
+    return "".join(pieces)
+
+
 def _latex_sign(match: re.Match[str]) -> str:
     sign = match[0]
     if match["minus"]:
@@ -62,7 +71,7 @@ def _latex_sign(match: re.Match[str]) -> str:
     if sign in LATEX or TYPESET.match(sign):
         return LATEX.get(sign, sign)
     # pdflatex stops at a letter it has no font for; XeLaTeX and LuaLaTeX do not.
-    return rf"{{\ifdefined\Umathchar {sign}\else[U+{ord(sign):04X}]\fi}}"
+    return rf"{{\ifdefined\Umathchar {sign}\else[U+{ord(sign):04X}]\fi}}\hskip0pt{{}}"
 
 
 def markdown(text: str) -> str:

@@ -13,7 +13,9 @@ from .model import Column, Row, Table
 COLUMN = 245  # the width of one column of an IEEE or ACM paper
 PAGE = 510
 SQUEEZE = 1.15  # a table this much too wide is scaled down rather than cut
-LINES = 45  # with a caption and a note, these fit the short page of the article class
+LINES = (
+    45  # with two of headings, a caption and a note, these fit the short page of the article class
+)
 LINE = 9.5
 PADDING = 8
 GUTTER = 14
@@ -50,7 +52,7 @@ def floats(table: Table) -> list[Float]:
         round(width - PADDING) if width < PADDING + size else None
         for width, size in zip(widths, natural, strict=True)
     ]
-    lines = LINES - (max(text_width(c.title) for c in columns) / LINE if rotated else 0)
+    lines = LINES - (max(text_width(c.title) for c in columns) // LINE - 2 if rotated else 0)
     found = []
     parts = _cut_columns(columns, widths, keys)
     for part in parts:

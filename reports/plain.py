@@ -1,24 +1,27 @@
 """The formats that need no template: CSV, JSON and aligned text."""
 
 import csv
-import io
 import json
 import math
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import Any
+from itertools import chain
+from types import NoneType, SimpleNamespace
+from typing import Any, TypeVar
 
 from .escaping import one_line, spreadsheet
-from .model import Cell, Column, Table
+from .model import Column, Table
+
+Written = TypeVar("Written")
 
 BAR_WIDTH = 20
 
 
 def as_json(value: Any) -> str:
     """Valid JSON, which has no infinity or NaN: those become strings. Decimals keep every digit."""
-    if isinstance(value, float | Decimal):
+    if isinstance(value, (float, Decimal)):
         return str(value) if math.isfinite(value) else f'"{value}"'
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(as_json, value)) + "]"
@@ -46,28 +49,30 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(spreadsheet, columns))
-    writer.writerows(
-        [value if type(value) in (int, float) else _csv_field(value) for value in row]
-        for row in rows
-    )
-    return out.getvalue()
+def each(write: Callable[[Any], Written], values: Sequence[Any]) -> Iterable[Written]:
+    """A column's values written out. Names and counts repeat, so each is written only once."""
+    if set(map(type, values)) - {str, int, NoneType}:
+        return map(write, values)
+    return map({value: write(value) for value in set(values)}.__getitem__, values)
+
+
+def csv_text(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    # The writer quotes a carriage return only if its own lines end in one, so swap the endings.
+    lines: Any = SimpleNamespace(write=lambda line: line[:-2] + "\n")
+    write = csv.writer(lines).writerow
+    fields = [each(_csv_field, values) for values in zip(*rows, strict=True)]
+    return "".join(map(write, chain([map(_csv_field, columns)], zip(*fields, strict=True))))
 
 
 def _csv_field(value: Any) -> str:
-    return spreadsheet(as_text(value))
+    return repr(value) if type(value) is float else spreadsheet(as_text(value))
 
 
-def json_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    keys = [as_json(name) + ": " for name in distinct(columns)]
-    lines = [
-        "{" + ", ".join(key + as_json(value) for key, value in zip(keys, row, strict=True)) + "}"
-        for row in rows
-    ]
-    return "[" + ",\n ".join(lines) + "]\n"
+def json_text(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    pairs = (as_json(name).replace("%", "%%") + ": %s" for name in distinct(columns))
+    line = "{" + ", ".join(pairs) + "}"
+    fields = [each(as_json, values) for values in zip(*rows, strict=True)]
+    return "[" + ",\n ".join(line % row for row in zip(*fields, strict=True)) + "]\n"
 
 
 def distinct(columns: Sequence[str]) -> list[str]:
@@ -100,23 +105,21 @@ def heading(column: Column) -> str:
 def aligned_text(table: Table) -> str:
     columns = []
     for at, column in enumerate(table.columns):
-        texts = [one_line(heading(column))]
-        texts += [_terminal_cell(column, row.cells[at]) for row in table.rows]
-        sizes = [_screen_width(text) for text in texts]
-        width = max(sizes)
-        gaps = [" " * (width - size) for size in sizes]
-        pairs = zip(gaps, texts, strict=True)
-        texts = [gap + text if column.kind == "number" else text + gap for gap, text in pairs]
+        cells = [row.cells[at] for row in table.rows]
+        if column.kind == "bar":
+            texts = [cell.text or text_bar(cell.value) for cell in cells]
+        elif column.kind == "number":
+            texts = [cell.text.replace("∞", "inf") for cell in cells]
+        else:
+            texts = list(each(one_line, [cell.text for cell in cells]))
+        texts.insert(0, one_line(heading(column)))
+        sizes = {text: _screen_width(text) for text in set(texts)}
+        width, pad = max(sizes.values()), str.rjust if column.kind == "number" else str.ljust
+        texts = [pad(text, width + len(text) - sizes[text]) for text in texts]
         columns.append([texts[0], "-" * width, *texts[1:]])
     lines = ["  ".join(texts).rstrip() for texts in zip(*columns, strict=True)]
     above, below = (textwrap.wrap(one_line(text), 100) for text in (table.caption, table.note))
     return "\n".join([*above, *lines, *below]) + "\n"
-
-
-def _terminal_cell(column: Column, cell: Cell) -> str:
-    if column.kind == "bar" and isinstance(cell.value, list):
-        return text_bar(cell.value)
-    return one_line(cell.text) if column.kind == "text" else cell.text.replace("∞", "inf")
 
 
 def _screen_width(text: str) -> int:

@@ -53,7 +53,7 @@ def report(
 def _files(contents: Contents, loader: Templates, facts: dict[str, Any]) -> dict[str, bytes]:
     def bare(table: Table) -> Markup:
         """The page sets the caption and note outside the box that scrolls."""
-        return Markup(loader.table(replace(table, caption="", note=""), "html"))
+        return Markup(loader.table(replace(table, caption="", note=""), "html", in_page=True))
 
     values = {"contents": contents, "study": contents.study, **facts}
     data = page.drill_down(contents, facts["file"])

@@ -2,8 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from . import numbers, plain
@@ -55,39 +58,40 @@ def from_rows(
     columns, cells = [], []
     for at, name in enumerate(rows.columns):
         values = [row[at] for row in rows.rows]
-        present = [value for value in values if value is not None]
-        numeric = bool(present) and all(map(numbers.is_number, present))
+        types = set(map(type, values)) - {NoneType}
+        numeric = bool(types) and types <= {int, float, Decimal}
         columns.append(Column(name, name, "number" if numeric else "text"))
-        texts = iter(_numbers(present, precision) if numeric else map(_words, present))
-        cells.append([Cell(value, null if value is None else next(texts)) for value in values])
+        write = _number_writer(values, types, precision) if numeric else _words
+        cells.append(plain.each(partial(_cell, write, null), values))
     kinds = [column.kind for column in columns]
     keys = min(3, max(1, kinds.index("number") if "number" in kinds else 1))
     body = [Row(list(row)) for row in zip(*cells, strict=True)]
     return Table("query", columns, body, caption or "", label or "", keys=keys)
 
 
+def _cell(write: Callable[[Any], str], null: str, value: Any) -> Cell:
+    return Cell(value, null if value is None else write(value))
+
+
 def _words(value: Any) -> str:
-    return ", ".join(map(plain.as_text, value)) if _is_words(value) else plain.as_text(value)
+    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return plain.as_text(value)
 
 
-def _is_words(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _numbers(values: Sequence[Any], precision: int | None) -> list[str]:
-    """A column with the same decimals throughout, except where a small value would read as 0."""
-    if not any(isinstance(value, float) for value in values) and precision is None:
-        return [plain.as_text(value) for value in values]
+def _number_writer(
+    values: list[Any], types: set[type], precision: int | None
+) -> Callable[[Any], str]:
+    """The same decimals throughout a column, except where a small value would read as 0."""
     if precision is not None:
-        return [numbers.fixed(value, precision) for value in values]
-    decimals = numbers.decimals_for(value for value in values if abs(value) >= 1e-4)
-    decimals = max(decimals, 2)
-    finite = [value for value in values if math.isfinite(value)]
+        return partial(numbers.fixed, decimals=precision)
+    if float not in types:
+        return plain.as_text
+    finite = [value for value in values if value and math.isfinite(value)]
+    decimals = max(2, numbers.decimals_for(value for value in finite if abs(value) >= 1e-4))
     while decimals and all(round(value, decimals - 1) == value for value in finite):
         decimals -= 1
-    return [
-        numbers.scientific(value)
-        if 0 < abs(value) < 10**-decimals
-        else numbers.fixed(value, decimals)
-        for value in values
-    ]
+    least = 10**-decimals
+    return lambda value: (
+        numbers.scientific(value) if 0 < abs(value) < least else numbers.fixed(value, decimals)
+    )

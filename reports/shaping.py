@@ -12,7 +12,7 @@ Definition = dict[str, Any]
 
 
 def tables(result: Result) -> list[Table]:
-    """One table, or one for each dataset; all have the same columns."""
+    """One table, or one for each dataset."""
     definition = result.definition()
     records = _chosen(result, definition)
     parts: dict[str, list[Record]] = {}
@@ -20,13 +20,8 @@ def tables(result: Result) -> list[Table]:
         for record in records:
             parts.setdefault(record["dataset"], []).append(record)
     if not parts:
-        return [_table(result, definition, _sources(result, definition, records), records, None)]
-    return [
-        _table(result, own, _sources(result, own, records), parts[name], name)
-        for name in result.datasets
-        if name in parts
-        for own in [result.definition(name)]
-    ]
+        return [_table(result, records, records, None)]
+    return [_table(result, records, parts[name], name) for name in result.datasets if name in parts]
 
 
 def _chosen(result: Result, definition: Definition) -> list[Record]:
@@ -47,7 +42,10 @@ def _chosen(result: Result, definition: Definition) -> list[Record]:
     return [row for row in records if row.get("method", row.get("_method")) in wanted]
 
 
-def _sources(result: Result, definition: Definition, records: list[Record]) -> list[Source]:
+def _sources(
+    result: Result, definition: Definition, whole: list[Record], records: list[Record]
+) -> list[Source]:
+    """A pivot's columns come from the whole result; `records` decide on the optional ones."""
     settings, pivot = definition.get("columns", {}), definition.get("pivot", {})
     hidden = {pivot.get("across"), *pivot.get("values", ())}
     if definition.get("per_dataset"):
@@ -62,7 +60,7 @@ def _sources(result: Result, definition: Definition, records: list[Record]) -> l
     ]
     if not pivot:
         return sources
-    order = {row[pivot["across"]]: row["_order"] for row in records if "_order" in row}
+    order = {row[pivot["across"]]: row["_order"] for row in whole if "_order" in row}
     spread = [
         Source(name, settings.get(name, {}), pivot["across"], key, len(pivot["values"]) > 1)
         for key in sorted(order, key=lambda key: (order[key], key))
@@ -87,12 +85,10 @@ def _lines(
 
 
 def _table(
-    result: Result,
-    definition: Definition,
-    sources: list[Source],
-    records: list[Record],
-    dataset: str | None,
+    result: Result, whole: list[Record], records: list[Record], dataset: str | None
 ) -> Table:
+    definition = result.definition(dataset)
+    sources = _sources(result, definition, whole, whole if result.options.flat else records)
     across = definition.get("pivot", {}).get("across")
     every = _lines(records, sources, across)
     lines = every[: result.options.top]
@@ -103,7 +99,7 @@ def _table(
         for source in sources
     ]
     heads, cells = columns.build(result, definition, sources, behind)
-    rows, shade, shaded = [], definition.get("shade"), False
+    rows, shade, shaded = [], definition.get("shade", ""), False
     for at, (record, row) in enumerate(zip(firsts, zip(*cells, strict=True), strict=True)):
         if at and record.get(shade) != firsts[at - 1].get(shade):
             shaded = not shaded

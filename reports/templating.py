@@ -72,14 +72,6 @@ def _series(items: Any, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def _breakable(text: str) -> Markup:
-    """LaTeX that may break inside a word too long for its column."""
-    pieces = re.split(
-        r"(?<=[+,/_])(?=\S)|(?<=\0)", re.sub(r"([^\s+,/_]{16})(?=\S{4})", "\\1\0", text)
-    )
-    return Markup(r"\allowbreak{}".join(escaping.latex(piece.strip("\0")) for piece in pieces))
-
-
 FILTERS = {
     "num": _number_filter(_num),
     "sig": _number_filter(numbers.significant),
@@ -91,7 +83,7 @@ FILTERS = {
     "literal": escaping.literal,
     "sentence": lambda text: text.rstrip().removesuffix(".") + ".",
     "slug": escaping.slug,
-    "breakable": _breakable,
+    "breakable": lambda text: Markup(escaping.breakable_latex(text)),
     "spans": model.spans,
     "width": layout.natural_width,
     "floats": layout.floats,
@@ -151,11 +143,11 @@ class Templates:
         with self.explained():
             return vars(self.environment("table").get_template(name).make_module(values))
 
-    def table(self, table: model.Table, format: str) -> str:
+    def table(self, table: model.Table, format: str, *, in_page: bool = False) -> str:
         if format == "table":
             return plain.aligned_text(table)
         names = [f"{name}.{SUFFIXES[format]}.jinja" for name in (f"tables/{table.name}", "table")]
-        return self.render(names, format, table=table)
+        return self.render(names, format, table=table, in_page=in_page)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
