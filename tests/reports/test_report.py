@@ -1,0 +1,160 @@
+import json
+import re
+import shutil
+
+import matplotlib
+import numpy as np
+import pytest
+from filled import filled, made_up
+from reported import ODD, SECRET, Cells, pdflatex
+
+from effortdb import schema
+from effortdb.reports import ReportError, report
+from effortdb.reports.templating import Templates
+
+
+def words(page):
+    return " ".join(Cells(page.read_text("utf-8")).text.split())
+
+
+def held(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
+def files(folder):
+    return {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+@pytest.fixture
+def small(tmp_path):
+    return filled(tmp_path / "small.duckdb", {"one": made_up(12, 2)})
+
+
+def test_it_opens_with_the_answer_and_ends_with_method_and_credits(page):
+    text = words(page)
+    order = [
+        f"{ODD} ranks first.",
+        "beats random guessing on",
+        "2 cells failed, for [first] and *star*. 1 cell is pending.",
+        f"The data of {ODD} are synthetic",
+        f"Boom {ODD}",
+        "We evaluated 12 methods, including 1 ensemble and 1 imported method, on 3 datasets",
+        "For [data]: projects that started earlier had finished.",
+        "The measure worst is max(mre)",
+        "[data]: Smith 1999.",
+    ]
+    places = [text.index(sentence) for sentence in order]
+    assert places == sorted(places)
+    assert "{{ 7*7 }}</script>" in text
+
+
+def test_it_has_every_kind_of_figure_and_the_optimism_table(page):
+    names = " ".join(files(page.parent))
+    for stem in ("critical_difference", "heat_map", "scott_knott-data", "predicted_actual-data"):
+        assert f"figures/{stem}.pdf" in names
+    assert "tables/optimism-published-data.tex" in names
+
+
+def test_a_restricted_dataset_appears_only_as_aggregates(page):
+    written = files(page.parent)
+    assert "tables/measures-private.tex" in written
+    assert "figures/predicted_actual-private.pdf" not in written
+    assert not [name for name, data in written.items() if str(int(SECRET)).encode() in data]
+    [private] = [dataset for dataset in held(page)["datasets"] if dataset["name"] == "private"]
+    assert private["tested"] is None
+    assert not any("predicted" in cell for cell in private["cells"])
+
+
+def test_the_same_database_gives_the_same_bytes_anywhere(page, awkward, tmp_path):
+    with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "red"}):
+        report(tmp_path / "out", shutil.copy(awkward, tmp_path), experiment=ODD)
+    assert files(tmp_path / "out") == files(page.parent)
+
+
+ACTUAL = np.arange(1.0, 13) * 100
+
+
+@pytest.mark.parametrize(
+    ("cells", "refresh", "sentence"),
+    [
+        ({"a": None, "b": "Error"}, True, "No method has a result yet."),
+        ({"a": ACTUAL + 1, "b": None}, False, "The methods have not been ranked yet."),
+        ({"a": ACTUAL}, True, "a is the only method."),
+        ({"a": ACTUAL + 1, "b": ACTUAL + 1}, True, "No method is significantly better"),
+        ({"a": ACTUAL + 1, "b": ACTUAL + 1, "c": ACTUAL * 2}, True, "a and b share first place."),
+        ({"a": ACTUAL * 5, "b": ACTUAL * -1e200}, True, "No method beats random guessing."),
+        ({"a": ACTUAL + 1, "b": "Error"}, True, "Only a has results."),
+    ],
+)
+def test_the_answer_claims_no_more_than_the_results_show(tmp_path, cells, refresh, sentence):
+    db = filled(tmp_path / "e.duckdb", {"d": (ACTUAL, cells)}, refresh=refresh)
+    assert sentence in words(report(tmp_path / "out", db))
+
+
+def test_repeats_and_untested_projects_line_up_with_their_estimates(tmp_path):
+    fold = np.array([0, 0, *range(1, 11)])
+    splits = {"d": [(fold, np.arange(12), 0, np.arange(12))] * 2}
+    cells = {"a": [ACTUAL + 1, ACTUAL + 2]}
+    db = filled(tmp_path / "e.duckdb", {"d": (ACTUAL, cells)}, splits=splits)
+    [dataset] = held(report(tmp_path / "out", db))["datasets"]
+    errors = np.subtract(dataset["cells"][0]["predicted"], dataset["tested"]["actual"])
+    assert errors.tolist() == dataset["tested"]["repeats"] == [1] * 10 + [2] * 10
+
+
+def test_a_page_holds_the_estimates_of_the_best_methods_only_up_to_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("effortdb.reports.findings.MOST_ESTIMATES", 70)
+    db = filled(tmp_path / "e.duckdb", {"d": made_up(30, 4)})
+    [dataset] = held(report(tmp_path / "out", db))["datasets"]
+    assert [cell["method"] for cell in dataset["cells"] if "predicted" in cell] == ["m1", "m2"]
+
+
+def test_a_new_report_replaces_the_old_and_spares_the_users_files(small, tmp_path):
+    out = tmp_path / "out"
+    filled(small, {"two": made_up(12, 2)}, "second")
+    assert 'href="second/index.html"' in report(out, small).read_text("utf-8")
+    assert "e/tables/measures-one.tex" in files(out)
+    (out / "e/tables/mine.tex").write_text("mine")
+    report(out, small, experiment="second")
+    left = files(out)
+    assert "tables/measures-two.tex" in left
+    assert [name for name in left if name.startswith(("e/", "second/"))] == ["e/tables/mine.tex"]
+    assert not (out / "second").exists()
+
+
+def test_a_users_file_in_the_way_stops_the_report_before_any_change(small, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "report.tex").write_text("my paper")
+    with pytest.raises(ReportError, match=r"report\.tex is in the way"):
+        report(out, small)
+    assert files(out) == {"report.tex": b"my paper"}
+    with pytest.raises(ReportError, match="Cannot write the report"):
+        report(out / "report.tex", small)
+
+
+def test_the_list_of_files_reaches_nothing_outside_the_folder(small, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "paper.tex").write_text("mine")
+    (tmp_path / "out/.effortdb-files").write_text(f"../paper.tex\n{tmp_path / 'paper.tex'}\n")
+    report(tmp_path / "out", small)
+    assert (tmp_path / "paper.tex").read_text() == "mine"
+
+
+def test_the_file_is_free_while_rendering(small, tmp_path, monkeypatch):
+    render, rendered = Templates.render, []
+
+    def render_after_a_write(*arguments, **values):
+        with schema.connect(small, write=True, wait=0):
+            rendered.append(arguments[1])
+        return render(*arguments, **values)
+
+    monkeypatch.setattr(Templates, "render", render_after_a_write)
+    report(tmp_path / "out", small)
+    assert "report.html.jinja" in rendered
+
+
+def test_display_names_of_any_script_or_length_reach_every_part(small, tmp_path):
+    names = {"m1": "方法 🙂 $x^$", "m2": "long" * 60, "one": "Первый"}
+    page = report(tmp_path / "out", small, names=names)
+    assert "方法 🙂 $x^$ ranks first." in words(page)
+    assert "[U+65B9]" in pdflatex(page.with_name("report.tex"))
