@@ -64,8 +64,8 @@ def simulated(seeds: int = 24, new: int = 150) -> Iterator[list[str]]:
         table = []
         for seed in range(1000, 1000 + seeds):  # none of the seeds that the priors were tried on
             rows = LENGTHS[seed // 2 % len(LENGTHS)]
-            x, y, kinds = histories.simulated(kind, rows + new, seed)
-            folds = Folds.of(x, y, [np.arange(rows)], [rows + np.arange(new)], kinds(dataset))
+            x, y, types = histories.simulated(kind, rows + new, seed)
+            folds = Folds.of(x, y, [np.arange(rows)], [rows + np.arange(new)], types)
             predicted = [predictions(folds, method) for method in METHODS]
             table.append([score["sa"] for score in scores(y[rows:], predicted)])
         yield [kind, *_marked(np.median(table, axis=0))]

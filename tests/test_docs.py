@@ -1,0 +1,92 @@
+"""The manual's examples run, its links lead somewhere, and it covers every command and key."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from studies import run
+
+from effortdb import runner
+from effortdb.cli.arguments import parser
+from effortdb.runner import study
+
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?```(?P<language>\w+)\n(?P<code>.*?)```", re.S)
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text()
+
+
+def follow(tutorial, folder):
+    """Save a tutorial's files and run its commands. Returns all that they print."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    printed = ""
+    for block in BLOCK.finditer(page(tutorial)):
+        if block["file"]:
+            (folder / block["file"]).write_text(block["code"])
+            continue
+        shell = ["sh", "-ec", block["code"]]
+        done = subprocess.run(
+            shell, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        printed += done.stdout + done.stderr
+    return printed
+
+
+def test_the_researchers_tutorial(tmp_path):
+    assert "exponent=" in follow("tutorial-method", tmp_path)
+    assert "ScaledAnalogy" in (tmp_path / "accuracy.tex").read_text()
+    assert (tmp_path / "package" / "estimates.parquet").exists()
+
+
+def test_the_team_leads_tutorial(tmp_path):
+    printed = follow("tutorial-estimate", tmp_path)
+    assert re.search(r"Cost.*Hours", printed)
+    _, oak, pine = (
+        line.split(",") for line in (tmp_path / "estimates.csv").read_text().splitlines()
+    )
+    assert float(oak[2]) < float(oak[1]) < float(oak[3])
+    assert (oak[5], pine[5]) == ("false", "true")
+    assert (tmp_path / "report" / "index.html").exists()
+
+
+def test_the_example_study_runs(tmp_path):
+    (tmp_path / "example.toml").write_text(BLOCK.search(page("study-file"))["code"])
+    outcome = run(tmp_path / "example.toml")
+    assert (outcome.cells, outcome.failures) == (18, [])
+
+
+def test_the_python_example_runs_as_a_script(tmp_path):
+    (tmp_path / "example.py").write_text(BLOCK.search(page("python"))["code"])
+    done = subprocess.run(
+        [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert re.search(r"\\toprule.*ridge", done.stdout, re.S), done.stderr
+
+
+def test_every_command_key_and_call_is_documented():
+    (commands,) = (action.choices for action in parser()._actions if action.dest == "command")
+    assert [name for name in commands if not re.search(f"`{name}[ `]", page("commands"))] == []
+    assert all(f"effortdb {name}" in own.format_help() for name, own in commands.items())
+    text = page("study-file") + page("own-data") + page("python")
+    tables = [table for table in vars(study).values() if hasattr(table, "__pydantic_fields__")]
+    keys = {key for table in tables for key in table.model_fields}
+    assert [key for key in keys if not re.search(rf"\b{key}\b", text)] == []
+    assert [name for name in runner.__all__ if name not in page("python")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_to_a_file_and_a_heading(path):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
+        file = path.parent / target if target else path
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
