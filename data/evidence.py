@@ -94,6 +94,21 @@ class Judge:
         share = float(self._weight[hit].sum() / self._weight[counted].sum())
         return share if share >= _SHARE and evidence > needed else 0.0
 
+    def was_rounded(self, value: Floats, slack: Floats, rival: Floats) -> bool:
+        """Whether the column of this `slack` was worked out from the rest of a formula.
+
+        The result of a calculation is the finest of the columns whose rounding covers the misses.
+        """
+        error = np.abs(value / self.target - 1)
+        known = np.isfinite(error + slack + rival)
+
+        def covers(slack: Floats) -> bool:
+            return bool(np.mean((error <= 1.05 * slack + 1e-9)[known]) >= 0.9)
+
+        is_finest = middle(slack / self._own) < 1 / 1.5 or not covers(self._own)
+        is_head_count = middle(rival) > 0.03 and not covers(rival)
+        return (middle(slack / rival) < 1 / 1.5 or is_head_count) and covers(slack) and is_finest
+
     def often_equals(self, value: Floats) -> float:
         """The share of rows that repeat the target, if too many odd values do for an estimate."""
         known = np.isfinite(value + self.target)

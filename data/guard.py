@@ -85,7 +85,8 @@ class _Guard:
             value, shifted = (
                 back((own(values + step) - intercept) / slope) for step in (0, self.rounding[i])
             )
-            if share := judge.fits(value, [np.abs(shifted / value - 1)], tried, fitted=2):
+            doubt = 2.5 if own is not forward else 1  # no expert gives an estimate as a logarithm
+            if share := judge.fits(value, [np.abs(shifted / value - 1)], tried, 2, doubt):
                 return share, what
         return 0.0, ""
 
@@ -126,8 +127,13 @@ class _Guard:
         if len(pool) < 2:
             return
         values = self.blanks_as_zero[:, pool]
-        terms, factor = sparse_sum(judge.target, values)
-        yield [(pool[i], sign) for i, sign in terms], factor
+        # Often only some projects have a breakdown, so the rows of the largest parts are tried too.
+        filled = (values > 0) & (values <= judge.target[:, None])
+        gappy = np.flatnonzero((values == 0).mean(axis=0) > 0.15)
+        weights = [-np.sum(values[filled[:, i], i] / judge.target[filled[:, i]]) for i in gappy]
+        for used in (True, *filled.T[gappy[np.argsort(weights, kind="stable")[:3]]]):
+            terms, factor = sparse_sum(np.where(used, judge.target, math.nan), values)
+            yield [(pool[i], sign) for i, sign in terms], factor
         rows = np.flatnonzero(np.isfinite(judge.target))[:20]
         shares = values[rows] / judge.target[rows, None]
         # A short table leaves a regression too free, so the likeliest addends are tried in turn.
@@ -192,13 +198,19 @@ class _Guard:
             rate = max(varied, key=self.derivedness)
             # Effort follows an honest product of widely varying columns only loosely.
             doubt = 2.5 if min(spread(np.log(f.values)) for f in members) > 0.2 else 1
-            if judge.fits(value, slack, tried, 0, doubt) or judge.fits(
-                value * middle(judge.target / value), slack, tried, 1, doubt
-            ):
+            for fitted, guess in enumerate((value, value * middle(judge.target / value))):
+                if not judge.fits(guess, slack, tried, fitted, doubt):
+                    continue
+                # Hours per head or a cost vary widely, but their digits show what they are.
+                for other in varied:
+                    is_size = suggests(self.names[other.column], "size")
+                    if not is_size and judge.was_rounded(guess, other.slack, rate.slack):
+                        rate = other
                 ordered = sorted(terms, key=lambda term: -term[1])
                 formula = " ".join(f"{'x' if s > 0 else '/'} {factors[i].text}" for i, s in ordered)
                 formula = f"1 {formula}".removeprefix("1 x ")
                 self.leaks[rate.column] = f"{formula} gives {target}"
+                break
 
     def likely_rates(self) -> Iterator[_Factor]:
         """The columns most like rates, each both ways up. A wide table affords fewer."""
@@ -231,7 +243,8 @@ class _Guard:
             forms[f"(1 - {name})"] = lambda v: 1 - v
             forms[f"(100 + {name})"] = lambda v: 100 + v
             forms[f"(100 - {name})"] = lambda v: 100 - v
-        if suggests(self.names[i], "log"):
+        may_be_log = self.rounding[i] < 0.01 and np.nanmax(np.abs(values)) < 16
+        if suggests(self.names[i], "log") or (may_be_log and len(np.unique(values)) > 9):
             forms[f"exp({name})"] = np.exp
             forms[f"10^{name}"] = lambda v: 10**v
         for text, form in forms.items():

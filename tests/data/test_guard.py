@@ -75,6 +75,7 @@ PLANTED = {
     "productivity": lambda r, x, y: [np.round(152 * x[:, 0] / y, 2)],
     "rate of a product": lambda r, x, y: [np.round(y / x[:, 0] / x[:, 4], 2)],
     "rate of a sum": lambda r, x, y: [np.round(y / (x[:, 0] + x[:, 1]), 2)],
+    "logarithm of a rate": lambda r, x, y: [np.round(np.log(y / x[:, 0]), 3)],
     "two phases": lambda r, x, y: phases(r, y, 2),
     "eight phases with blanks": lambda r, x, y: phases(r, y, 8, 0.2),
     "phases in months": lambda r, x, y: [np.round(part / 152, 2) for part in phases(r, y, 4)],
@@ -135,3 +136,36 @@ def test_only_accept_keeps_a_leak_and_marks_it():
     assert names(loaded(features=("PDR", "Hourly rate"))) == ["Hourly rate"]
     assert "PDR" not in names(loaded(where=f"Effort >= {np.sort(effort)[-3]}"))
     assert (loaded().accepted, loaded(accept=("pdr",)).accepted) == ((), ("PDR",))
+
+
+@pytest.mark.parametrize("rows", [40, 200])
+def test_of_a_product_the_column_that_was_worked_out_goes(rows):
+    random = np.random.default_rng(rows)
+    x, effort = honest(random, rows, 2)
+    size, team = x[:, 0], random.integers(2, 12, rows)
+    price, rate = random.choice([80, 95, 110], rows), np.round(random.uniform(1, 3, rows), 1)
+    for given, derived, target in [
+        (team, np.round(effort / team), effort),
+        (team, np.round(effort / team / 152, 1), effort),
+        (price, effort * price, effort),
+        (size, rate, np.round(size * rate)),
+        (size, rate, np.round(size / rate)),
+        (size, np.round(rate * 5), size * np.round(rate * 5)),
+        (np.round(size / 100, 1), np.round(100 * effort / size, 2), effort),
+        (np.round(np.log(size), 3), np.round(effort / size, 2), effort),
+    ]:
+        assert verdict(np.column_stack([given, derived]), target) == {1}
+
+
+@pytest.mark.parametrize("share", [0.4, 0.7])
+def test_phases_go_though_many_projects_have_no_breakdown(share):
+    random = np.random.default_rng(3)
+    x, effort = honest(random, 200, 5)
+    parts = np.column_stack(phases(random, effort, 4, 0.2))
+    parts[random.random(200) < share] = np.nan
+    assert verdict(np.column_stack([x, parts]), effort) == {5, 6, 7, 8}
+
+
+def test_a_coarsely_rounded_logarithm_goes():
+    x, effort = honest(np.random.default_rng(4), 40, 4)
+    assert verdict(np.column_stack([x, np.round(np.log(effort), 1)]), effort) == {4}
