@@ -36,6 +36,8 @@ _MISSING = {
 }
 _NO_NUMBER = {"none", "unknown", "missing", "tbd", "tbc", ".", "--"}  # but fair names for a level
 _DAY_AND_MONTH = re.compile(r"(?<!\d)\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
+_YEAR_LAST = re.compile(r"(?:\d\d?\.|\d{3,4})(?:19|20)\d\d")  # 03.2024 and 31012024
+_SHORT_DATE = re.compile(r"\s*(\d\d)[-/.]\d\d?[-/.](\d\d?)(?!\d)")
 
 
 def is_missing(cell: str) -> bool:
@@ -133,6 +135,8 @@ class Reader:
         column, cells = self[index], self.table.columns[index]
         if column.kind != "number":
             return column if column.kind == "date" else self._dates(index)
+        if 2 * sum(bool(_YEAR_LAST.fullmatch(c.strip())) for c in cells) > sum(map(bool, cells)):
+            return self._dates(index)  # as numbers, these would be in the wrong order
         known = np.unique(column.values[~np.isnan(column.values)]).tolist()
         days = {value: from_number(value) for value in known}
         if 2 * sum(day is not None for day in days.values()) <= len(days):
@@ -192,6 +196,9 @@ class Reader:
         if any(votes.values()) or not doubtful:
             return max(votes, key=votes.__getitem__), None
         if len(self._file_marks) == 1:
+            # A column of versions or lists must not turn 2.280 among 610 and 540 into 2.28.
+            if any(mark in doubtful for mark in self._file_marks) and _like_thousands(cells):
+                return None, doubtful
             return next(iter(self._file_marks)), None
         if "," in self._file_marks or ("." in doubtful and _like_thousands(cells)):
             return None, doubtful
@@ -217,8 +224,14 @@ class Reader:
         if not orders:
             others = set().union(*map(_orders, self.table.columns))
             orders = others if len(others) == 1 else set()
+        is_year_first = not self.date_order and _like_year_first(cells)
 
         def read(cell: str) -> float | str:
+            if is_year_first and _SHORT_DATE.match(cell):
+                return (
+                    f"{quote(cell)} could have the year first. Write the years in full, as in "
+                    "2024-01-31, or set `date_order` if the year is last."
+                )
             days = {parse_date(cell, order) for order in orders or ("dmy", "mdy")}
             if days == {None}:
                 return _not_a_date(cell)
@@ -255,6 +268,15 @@ def _like_thousands(cells: Sequence[str]) -> bool:
     """Whether 1.200 stands among whole numbers such as 950, where it is hardly 1.2."""
     whole = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 10]
     return bool(whole) and 100 <= float(np.median(whole)) <= max(whole) < 1000
+
+
+def _like_year_first(cells: Sequence[str]) -> bool:
+    """Whether dates such as 21-03-09 would be a few days of the month, spread over decades."""
+    ends = np.array([m.groups() for m in map(_SHORT_DATE.match, set(cells)) if m], dtype=int)
+    if len(ends) < 5:
+        return False
+    first, last = ends.T
+    return bool(first.min() > 1 and last.max() <= 31 and np.ptp(last) > max(15, 2 * np.ptp(first)))
 
 
 def _orders(cells: Sequence[str]) -> set[str]:

@@ -21,7 +21,7 @@ _MONTHS = (
 _MONTH = {word: month for month, words in enumerate(_MONTHS, 1) for word in words.split()}
 _CLOCK = re.compile(
     r"(?:t|,? )(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
-    r" ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?$"
+    r" ?(?:z|utc|[a-z]{2,3}t|[-+]\d\d:?(?:\d\d)?)?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"
@@ -42,6 +42,7 @@ def parse_date(cell: str, order: str) -> float | None:
         text = text[: clock.start()]
     if quarter := re.fullmatch(r"q([1-4])[-/ ](\d{4})|(\d{4})[-/ ]?q([1-4])", text):
         text = f"{quarter[2] or quarter[3]}-{3 * int(quarter[1] or quarter[4]) - 2}-1"
+    text = re.sub(r"^(\d\d?)([a-z]{3})(\d\d|\d{4})$", r"\1 \2 \3", text)  # 31Jan2024
     if not (match := _PARTS.fullmatch(text)):
         return None
     parts = [part for part in match.groups() if part]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from . import numerals
 from .columns import Column, Reader, Rows
 from .dataset import DataError, Dataset, Feature, NewProjects, Source
 from .own import open_source
@@ -39,7 +40,7 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
     if not len(rows):
         raise DataError(f"{table.place} has no project to estimate. Add a row for each.")
     for index in [i for i in columns if reader[i].kind == "number"][:1]:
-        refuse_totals(reader, rows, index)
+        refuse_totals(reader, rows, index, unlabelled=False)  # planned sizes add up by chance
 
     x = np.empty((len(rows), len(columns)))
     for position, (feature, index) in enumerate(zip(history.features, columns, strict=True)):
@@ -98,7 +99,27 @@ def _column(reader: Reader, index: int, feature: Feature, past: NDArray[np.float
         scale = multipliers(feature.name)
         if scale and np.isin(past, list(scale.values())).mean() > 0.7:
             return reader.on_scale(index, scale)
+    if not reader.decimal:
+        _refuse_doubt(reader, index, past)
     return reader.numbers(index)
+
+
+def _refuse_doubt(reader: Reader, index: int, past: NDArray[np.float64]) -> None:
+    """So short a file says little about its decimal mark, but the history shows the likely size."""
+    cells = reader.table.columns[index]
+    votes, cell = numerals.marks(cells)
+    if cell is None or any(votes.values()):
+        return
+    row = cells.index(cell)
+    value = reader.numbers(index).values[row]
+    low, high = np.fmin.reduce(past) / 5, np.fmax.reduce(past) * 5
+    for other in (numerals.parse(cell, mark) or 0 for mark in ".,"):
+        if low <= other <= high and (value < low or value > high):
+            cause = (
+                f"{quote(cell)} reads as {value:g}, but the history suggests {other:g}. "
+                "Write it without a thousands mark, or with another number of decimals."
+            )
+            raise reader.table.error(row, index, cause)
 
 
 def _id(reader: Reader, history: Dataset, source: Source, features: list[int]) -> int | None:

@@ -135,7 +135,10 @@ def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) 
 
 def _is_date(reader: Reader, index: int, is_declared: bool) -> bool:
     """A spreadsheet's serial numbers pass for dates only where the name or the study says so."""
-    if reader[index].kind == "number" and suggests(reader.table.names[index], "date"):
+    name = reader.table.names[index]
+    is_amount = any(suggests(name, hint) for hint in ("size", "effort", "cost"))  # Delivered LOC
+    is_named = suggests(name, "date") and (is_declared or "date" in name.lower() or not is_amount)
+    if reader[index].kind == "number" and is_named:
         column = reader.dates(index)
         return column.kind == "date" and not column.faults
     return (reader.dates(index) if is_declared else reader[index]).kind == "date"

@@ -11,7 +11,8 @@ from .numerals import is_number
 from .table import Table, fold, listing, quote, tidy
 
 _SUM = r"(?:grand |sub ?-?)?totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|somme|suma|σ|∑"
-_STATISTIC = r"average|avg|mean|median|mittelwert|moyenne|min|max|minimum|maximum|count|std ?dev"
+_MEAN = "average|avg|mean|mittelwert|moyenne"
+_STATISTIC = rf"{_MEAN}|median|min|max|minimum|maximum|count|std ?dev"
 
 
 def without_units(table: Table, numeric: list[int]) -> Table:
@@ -26,6 +27,14 @@ def without_units(table: Table, numeric: list[int]) -> Table:
         and not re.search(r"\d", first[i])
         and any(map(is_number, table.columns[i][1:20]))
     ]
+    for i in units:
+        is_shared = table.names[i + 1 : i + 2] == [""] and first[i + 1].strip()
+        if is_shared and any(map(is_number, table.columns[i + 1][1:20])):
+            cause = (
+                f"this heading stands over both {quote(first[i])} and {quote(first[i + 1])}. "
+                "Name the one that you mean, or give each column a heading of its own."
+            )
+            raise table.error(0, i, cause)
     if units:
         shown = listing((quote(cell) for cell in first if cell.strip()), 4)
         table.notes.append(f"Row {table.rows[0]} ({shown}) was read as part of the header.")
@@ -36,7 +45,7 @@ def without_units(table: Table, numeric: list[int]) -> Table:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def refuse_totals(reader: Reader, rows: Rows, measure: int) -> None:
+def refuse_totals(reader: Reader, rows: Rows, measure: int, *, unlabelled: bool = True) -> None:
     """Raise at the first of `rows` that sums up other rows, going by the column `measure`."""
     table, values = reader.table, reader.numbers(measure).values
     filled = np.flatnonzero(~np.isnan(values))
@@ -53,19 +62,35 @@ def refuse_totals(reader: Reader, rows: Rows, measure: int) -> None:
             is_last_total = row == filled[-1] and re.match(_SUM, fold(label))
             is_summary = is_sum or is_last_total or _has_gaps(table, row)
         else:  # a task may well be called "Show the total"
-            is_summary = is_sum and _is_sparse(table, row)
+            is_stale = row == filled[-1] and values[row] > max(
+                running[row] / 2, *values[filled[:-1]]
+            )
+            is_summary = (
+                (is_sum and _is_sparse(table, row))
+                or (is_stale and _has_gaps(table, row))
+                or _sums_up(values[: row + 1], row, least=4)
+            )
         if row in used and is_summary:
             raise table.error(row, measure, _cause(f"it is labelled {quote(label)}"))
+    if not unlabelled:
+        return
     for row in (int(filled[-1]), int(filled[0])):
         if row in used and len(filled) > 3 and _sums_up(values, row):
-            columns = (reader[i] for i in range(len(table.names)) if i != measure)
-            also = any(c.kind == "number" and _sums_up(c.values, row) for c in columns)
+            also = _others_sum_up(reader, measure, row, len(values))
             is_total = _close(np.nansum(values), 2 * values[row])
             if (is_total and (also or len(filled) > 8)) or (
                 _has_gaps(table, row) and (also or is_total)
             ):
                 what = "sum" if is_total else "mean"
                 raise table.error(row, measure, _cause(f"it holds the {what} of the other rows"))
+    # The first subtotal, or a total with further summaries under it, sums all that is above it.
+    for row in filled[np.abs(running - values)[filled] <= 1e-6 * values[filled]].tolist():
+        terms = len(np.unique(values[filled[filled < row]]))
+        if row in used and (
+            (terms > 3 and _has_gaps(table, row))
+            or (terms > 4 and _others_sum_up(reader, measure, row, row + 1))
+        ):
+            raise table.error(row, measure, _cause("it holds the sum of the rows above"))
 
 
 def _cause(sign: str) -> str:
@@ -74,7 +99,7 @@ def _cause(sign: str) -> str:
 
 def _labelled(reader: Reader) -> dict[int, str]:
     """Rows with a word such as "Total" that is not one of its column's ordinary values."""
-    word = re.compile(rf"\b(?:{_SUM})\b|^\W*(?:{_STATISTIC})\W*$", re.IGNORECASE)
+    word = re.compile(rf"\b(?:{_SUM})\b|^\W*(?:(?:{_STATISTIC})\W*$|(?:{_MEAN})\b)", re.IGNORECASE)
     found = {}
     for index, cells in enumerate(reader.table.columns):
         column = reader[index]
@@ -106,10 +131,15 @@ def _has_gaps(table: Table, row: int) -> bool:
     return any(4 * cells.count(cells[row]) <= max(len(cells), 4) for cells in blank)
 
 
-def _sums_up(values: NDArray[np.float64], row: int) -> bool:
+def _others_sum_up(reader: Reader, measure: int, row: int, end: int) -> bool:
+    columns = (reader[i] for i in range(len(reader.table.names)) if i != measure)
+    return any(c.kind == "number" and _sums_up(c.values[:end], row) for c in columns)
+
+
+def _sums_up(values: NDArray[np.float64], row: int, least: int = 2) -> bool:
     others = np.delete(values, row)
     others = others[~np.isnan(others)]
-    if len(others) < 2 or others.min() == others.max():
+    if len(others) < least or others.min() == others.max():
         return False
     return _close(np.array([others.sum(), others.mean()]), values[row])
 

@@ -68,3 +68,20 @@ def test_ratings_in_words_meet_a_history_of_multipliers():
 def test_mistakes_are_named(history, tmp_path, content, message):
     with pytest.raises(DataError, match=message):
         new(history, tmp_path, content)
+
+
+@pytest.fixture
+def sizes(tmp_path):
+    return read(save(tmp_path, "Size,Team,Effort\n300,2,700\n2500,5,4100\n900,4,2600\n"))
+
+
+def test_planned_sizes_may_happen_to_add_up(sizes, tmp_path):
+    content = "Name,Size,Team\nA,100,2\nB,200,2\nC,300,3\nD,600,\n"
+    assert new(sizes, tmp_path, content).labels == ("A", "B", "C", "D")
+
+
+def test_the_history_shows_up_a_thousands_mark(sizes, tmp_path):
+    with pytest.raises(DataError, match=r"reads as 1.2, but the history suggests 1200"):
+        new(sizes, tmp_path, "Size,Team\n1.200,3\n")
+    assert new(sizes, tmp_path, 'Size,Team\n"1,200",3\n').x.tolist() == [[1200, 3]]
+    assert new(sizes, tmp_path, "Size,Team\n1200,3.125\n").x.tolist() == [[1200, 3.125]]

@@ -331,3 +331,55 @@ def test_a_project_on_several_rows_counts_once(tmp_path):
     assert 'Set aside 2 rows repeating an earlier "Project"' in dataset.notes[0]
     assert_is_the_history(read(path, started="Start", id="Project", one_row_per="Project"))
     assert len(read(path, drop=("Project",)).effort) == 14
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Web total,210,2800\nG,5,90\nH,7,80\nApp total,12,170",
+        ",,2800\nG,5,90\nH,7,80\n,,170",
+        "All,210,2800\nTypical,35,466.7",
+        "Average per project,35,466.7",
+        "Total hours,,2650",
+    ],
+)
+def test_summary_rows_are_refused_whatever_they_are_called(tmp_path, summary):
+    projects = "A,10,150\nB,20,310\nC,30,290\nD,40,720\nE,50,480\nF,60,850\n"
+    with pytest.raises(DataError, match=r"row 8, .* totals row"):
+        read(save(tmp_path, f"Name,Size,Effort\n{projects}{summary}\n"))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_column_of_versions_does_not_settle_the_decimal_mark(tmp_path, mark):
+    content = "Size;Release;Effort\n10;1.4;610\n35;2.1;2.280\n8;2.5;540\n".replace(".", mark)
+    with pytest.raises(DataError, match=r'row 3, column "Effort": .* could be'):
+        read(save(tmp_path, content))
+
+
+def started(folder, form):
+    days = [dt.date(2021, 1, 3) + dt.timedelta(47 * i) for i in range(14)]
+    lines = [f"{i * i + 3},{day:{form}},{100 + i % 5 * 37}\n" for i, day in enumerate(days)]
+    return read(save(folder, "Size,Start,Effort\n" + "".join(lines)), started="Start").started
+
+
+@pytest.mark.parametrize("form", ["%m.%Y", "%d%b%Y", "%d-%m-%y", "%Y-%m-%d 09:00 CEST"])
+def test_start_dates_keep_their_order(tmp_path, form):
+    assert (np.diff(started(tmp_path, form)) > 27).all()
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y/%m/%d", "%d%m%Y"])
+def test_start_dates_that_would_lose_their_order_are_refused(tmp_path, form):
+    with pytest.raises(DataError, match='row 2, column "Start"'):
+        started(tmp_path, form)
+
+
+def test_a_heading_over_two_columns_is_not_taken_for_the_first(tmp_path):
+    path = save(tmp_path, "Size,Effort,\n,Planned,Actual\n10,100,130\n25,300,280\n40,450,610\n")
+    with pytest.raises(DataError, match='over both "Planned" and "Actual"'):
+        read(path)
+    assert read(path, target="Actual").effort.tolist() == [130, 280, 610]
+
+
+def test_a_size_is_not_taken_for_serial_dates(tmp_path):
+    content = "Delivered LOC,Delivered,Effort\n31000,45010,700\n52000,45200,900\n24500,45100,410\n"
+    assert names(read(save(tmp_path, content))) == ["Delivered LOC"]
