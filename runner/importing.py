@@ -1,6 +1,7 @@
 """`import`: predictions made elsewhere, checked project by project before anything is stored."""
 
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,6 +57,9 @@ def import_predictions(
     if not experiment:
         raise StudyError("Name the experiment to import into, with --experiment.")
     columns = read_columns(source, COLUMNS, ("actual", "predicted", "repeat"), ("repeat",))
+    for name in ("dataset", "method", "project"):
+        meant = {cell: _meant(cell, name) for cell in set(columns[name])}
+        columns[name] = [meant[cell] for cell in columns[name]]
     try:
         if not db.exists():
             _checked(columns, {}, set())  # a refused file must not leave an empty database behind
@@ -68,6 +72,12 @@ def import_predictions(
     except StudyError as error:
         raise StudyError(f"{place}: {error} Nothing was imported.") from None
     return Imported(experiment, len(cells), len(columns["method"]))
+
+
+def _meant(cell: str, column: str) -> str:
+    """A name without the apostrophe that keeps it from being a formula, and project 1.0 as 1."""
+    cell = re.sub(r"^'(?=[-=+@])", "", cell)
+    return re.sub(r"^(\d+)[.,]0$", r"\1", cell) if column == "project" else cell
 
 
 def _targets(con: Connection, experiment: str) -> dict[str, _Target]:
@@ -100,6 +110,8 @@ def _checked(
     arrays = {
         name: np.array(columns[name], np.float64) for name in ("repeat", "actual", "predicted")
     }
+    if arrays["repeat"].min() == 0:  # as a loop in Python counts them
+        arrays["repeat"] += 1
     arrays["project"] = np.array(columns["project"], object)
     cells = []
     for rows in grouped(range(len(columns["dataset"])), columns["dataset"].__getitem__):
@@ -109,10 +121,10 @@ def _checked(
         target = known.get(name) or _new_target(
             name, *(arrays[key][rows] for key in ("project", "actual", "repeat"))
         )
-        numbers = _numbers(target, set(arrays["project"][rows]))
         for own_rows in grouped(rows, columns["method"].__getitem__):
             method = columns["method"][own_rows[0]]
             part = {key: values[own_rows] for key, values in arrays.items()}
+            numbers = _numbers(target, part["project"], part["actual"])
             try:
                 cells.append((target, method, _aligned(target, numbers, **part)))
             except StudyError as error:
@@ -137,11 +149,24 @@ def _new_target(name: str, projects: np.ndarray, actual: Floats, repeat: Floats)
     return _Target(name, effort, labels, keys, True)
 
 
-def _numbers(target: _Target, given: set[str]) -> dict[str, int]:
-    """Projects go by their numbers, counting from 1, or else by the dataset's ids."""
+def _numbers(target: _Target, project: np.ndarray, actual: Floats) -> dict[str, int]:
+    """Projects go by their numbers, counting from 1, or else by the dataset's ids.
+
+    Where the ids are those same numbers in another order, the actual efforts tell which is meant.
+    """
     by_number = {str(number): number for number in range(1, len(target.effort) + 1)}
     by_label = {label: number for number, label in enumerate(target.labels, 1) if label}
-    return max(by_number, by_label, key=lambda numbers: len(given & numbers.keys()))
+
+    def fit(numbers: dict[str, int]) -> tuple[int, int]:
+        number = np.array([numbers.get(label, 0) for label in project])
+        known = number > 0
+        return known.sum(), _agree(actual, target.effort[number - 1])[known].sum()
+
+    return max(by_number, by_label, key=fit)
+
+
+def _agree(actual: Floats, stored: Floats) -> np.ndarray:
+    return np.abs(actual - stored) <= ACTUAL_TOLERANCE * stored
 
 
 def _aligned(
@@ -173,7 +198,7 @@ def _aligned(
             names = (label_of[one] + f" (repeat {turn:g})" * repeats for turn, one in found)
             raise StudyError(f"{problem} project {listed(names)}.")
     stored = target.effort[number - 1]
-    for row in np.flatnonzero(~(np.abs(actual - stored) <= ACTUAL_TOLERANCE * stored)):
+    for row in np.flatnonzero(~_agree(actual, stored)):
         raise StudyError(
             f"has a different actual for project {project[row]}: {actual[row]:.10g}, "
             f"where the dataset has {stored[row]:.10g}."

@@ -186,3 +186,23 @@ def test_a_restricted_dataset_is_exported_as_aggregates_only(tmp_path):
     assert rows(tmp_path / "copy.duckdb", "select dataset from dataset_summary") == [
         ("demo_organic",)
     ]
+
+
+@pytest.mark.parametrize("form", ["{}.0", "{},0"])
+def test_names_and_numbers_may_be_written_as_programs_export_them(db, form):
+    frame = experts().assign(method="'=1+1", repeat=0, project=lambda f: f.project.map(form.format))
+    frame.to_csv(db.with_name("expert.csv"), sep=";", index=False)
+    runner.import_predictions(db.with_name("expert.csv"), db, experiment="study")
+    assert predictions(db)["ours", "=1+1"] == experts().predicted.tolist()
+
+
+def test_ids_may_be_the_row_numbers_in_another_order(tmp_path):
+    study, ids = write_study(tmp_path, BODY), range(12, 0, -1)
+    frame = history()
+    frame.insert(0, "Key", ids)
+    frame.to_csv(tmp_path / "projects.csv", index=False)
+    db = run(study).db
+    both = pd.concat([experts(), experts().assign(method="by id", project=ids)])
+    runner.import_predictions(both, db, experiment="study")
+    stored = predictions(db)
+    assert stored["ours", "by id"] == stored["ours", "expert"] == experts().predicted.tolist()
