@@ -100,7 +100,7 @@ def _cells(
     if write is numbers.p_value:
         decimals = max(3, result.options.precision or 0)
     # One wild estimate must not widen the whole column.
-    wild = 1e5 * max(numbers.typical(values), 1)
+    wild = numbers.wild_above(values)
     cells = []
     for record, value in zip(records, values, strict=True):
         status = record.get("_status") or "done"
@@ -138,12 +138,18 @@ def _bars(quartiles: list[list[float] | None], logarithmic: bool) -> list[Cell]:
     """Each row's quartiles as places between 0 and 1, along one scale."""
     scale = math.log if logarithmic else float
     sizes = [value for row in quartiles for value in row or () if 0 < value < math.inf]
-    low, high = min(sizes, default=1), max(sizes, default=1)
+    wild = numbers.wild_above(sizes)
+    low, high = min(sizes, default=1), max((size for size in sizes if size <= wild), default=1)
 
     def place(value: float) -> float:
         return (scale(min(max(value, low), high)) - scale(low)) / (scale(high) - scale(low) or 1)
 
-    return [Cell([*map(place, row)], "") if row else Cell(None, "–") for row in quartiles]
+    def bar(row: list[float] | None) -> Cell:
+        if not row or row[1] > wild:
+            return Cell(None, "off scale" if row else "–")
+        return Cell([*map(place, row)], "")
+
+    return [*map(bar, quartiles)]
 
 
 def _standing(settings: dict[str, Any], record: Record, field: str) -> float:

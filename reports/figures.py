@@ -8,7 +8,7 @@ from matplotlib import colormaps
 
 from .canvas import BLUE, FAINT, GREY, INK, Canvas, log_axis, width
 from .model import Table
-from .numbers import is_number
+from .numbers import is_number, wild_above
 
 ROW = 9.5
 COLUMN = 245
@@ -68,6 +68,13 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
     return canvas
 
 
+def off_scale(spreads: Sequence[Sequence[float]]) -> set[float]:
+    """The errors that a box plot's axis leaves out, so that the other boxes stay legible."""
+    values = [value for spread in spreads for value in spread]
+    wild = wild_above(values)
+    return {value for value in values if value > wild}
+
+
 def box_plots(
     names: Sequence[str], groups: Sequence[int], spreads: Sequence[Sequence[float]], title: str
 ) -> Canvas:
@@ -75,7 +82,8 @@ def box_plots(
     left, top = width(names) + 8, 13
     right, bottom = max(COLUMN - 28, left + 130), top + ROW * len(names)
     canvas = Canvas(right + 28, bottom + 26)
-    x, ticks = log_axis((value for spread in spreads for value in spread), left, right)
+    beyond = off_scale(spreads)
+    x, ticks = log_axis((v for spread in spreads for v in spread if v not in beyond), left, right)
     canvas.text(right + 26, 6, "Group", "right", color=GREY)
     start, bands = top, []
     for group, members in groupby(groups):
@@ -85,7 +93,12 @@ def box_plots(
         start = end
     canvas.boxes(bands[1::2], "#f0f2f5")
     canvas.lines([[(at, top), (at, bottom)] for at, _ in ticks], FAINT)
-    rows = [(top + ROW * (at + 0.5), *map(x, spread)) for at, spread in enumerate(spreads)]
+    rows = [
+        (top + ROW * (at + 0.5), *(right if value in beyond else x(value) for value in spread))
+        for at, spread in enumerate(spreads)
+    ]
+    cut = [row for row, spread in zip(rows, spreads, strict=True) if spread[-1] in beyond]
+    canvas.dots([(right + 4, row[0]) for row in cut], ">", 5, facecolors=INK)
     canvas.lines([[(low, y), (high, y)] for y, low, *_, high in rows])
     fills = ["#8db8e8" if group == 1 else "white" for group in groups]
     canvas.boxes([(q1, y - 3, q3, y + 3) for y, _, q1, _, q3, _ in rows], fills, INK)

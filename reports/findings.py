@@ -47,11 +47,12 @@ class Findings:
 
 def gather(con: Connection, experiment: str, options: Options, templates: Templates) -> Findings:
     own = study.load(con, experiment)
+    others = [pair["against"] for pair in study.contrasts(con) if pair["experiment"] == experiment]
     compared = {
         f"optimism-{stem}": results.run(
             con, "optimism", own, replace(options, against=other), templates
         )
-        for other, stem in slugs(_references(con, experiment)).items()
+        for other, stem in slugs(others).items()
     }
     for view in SHARED:
         con.execute(f"create temp table {view} as from {view} where experiment = ?", [experiment])
@@ -64,12 +65,3 @@ def gather(con: Connection, experiment: str, options: Options, templates: Templa
     for view in SHARED:
         con.execute(f"drop table temp.{view}")
     return Findings(own, tables | compared, facts)
-
-
-def _references(con: Connection, experiment: str) -> list[str]:
-    """The experiments that have a dataset of this one, and differ from it in optimism."""
-    query = """select distinct there.experiment
-        from datasets as here join datasets as there using (dataset)
-        where here.experiment = $experiment and here.optimistic <> there.optimistic
-        order by there.experiment"""
-    return [row["experiment"] for row in fetch(con, query, experiment=experiment)]

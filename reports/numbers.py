@@ -33,6 +33,11 @@ def typical(values: Iterable[Any]) -> float:
     return float(sizes[(len(sizes) - 1) // 2]) if sizes else 0
 
 
+def wild_above(values: Iterable[Any]) -> float:
+    """The size beyond which one of these, such as a diverged learner's, would swamp the rest."""
+    return 1e5 * max(typical(values), 1)
+
+
 def decimals_for(values: Iterable[Any], digits: int = 4) -> int:
     """Decimals that give a typical one of the values that many significant digits."""
     size = typical(values)

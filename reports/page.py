@@ -52,7 +52,8 @@ def drill_down(contents: Contents, file: str) -> dict[str, Any]:
 
 
 def _option(option: str, value: str) -> str:
-    return f"--{option} {shlex.quote(value)}"
+    """After a space, a name that starts with a dash would be read as another option."""
+    return f"--{option}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
 
 
 def _short(value: float | None) -> float | None:

@@ -51,16 +51,24 @@ def as_text(value: Any) -> str:
 
 def each(write: Callable[[Any], Written], values: Sequence[Any]) -> Iterable[Written]:
     """A column's values written out. Names and counts repeat, so each is written only once."""
-    if set(map(type, values)) - {str, int, NoneType}:
+    types = set(map(type, values)) - {NoneType}
+    if types - {str, int} and types != {bool}:  # True and 1, or 0.0 and -0.0, would share a key
         return map(write, values)
     return map({value: write(value) for value in set(values)}.__getitem__, values)
+
+
+def _exact(write: Callable[[Any], str], values: Sequence[Any]) -> Iterable[str]:
+    """Like `each`, without a call for every finite double, which both formats write alike."""
+    if float not in set(map(type, values)):
+        return each(write, values)
+    return [repr(v) if type(v) is float and math.isfinite(v) else write(v) for v in values]
 
 
 def csv_text(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     # The writer quotes a carriage return only if its own lines end in one, so swap the endings.
     lines: Any = SimpleNamespace(write=lambda line: line[:-2] + "\n")
     write = csv.writer(lines).writerow
-    fields = [each(_csv_field, values) for values in zip(*rows, strict=True)]
+    fields = [_exact(_csv_field, values) for values in zip(*rows, strict=True)]
     return "".join(map(write, chain([map(_csv_field, columns)], zip(*fields, strict=True))))
 
 
@@ -71,7 +79,7 @@ def _csv_field(value: Any) -> str:
 def json_text(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     pairs = (as_json(name).replace("%", "%%") + ": %s" for name in distinct(columns))
     line = "{" + ", ".join(pairs) + "}"
-    fields = [each(as_json, values) for values in zip(*rows, strict=True)]
+    fields = [_exact(as_json, values) for values in zip(*rows, strict=True)]
     return "[" + ",\n ".join(line % row for row in zip(*fields, strict=True)) + "]\n"
 
 

@@ -64,6 +64,7 @@ class Result:
 
 
 def run(con: Connection, name: str, study: Study, options: Options, templates: Templates) -> Result:
+    options = _by_measure_name(study, options)
     _check_names(study, options)
     result = Result(name, study, options, templates)
     definition = result.definition()
@@ -93,6 +94,14 @@ def run(con: Connection, name: str, study: Study, options: Options, templates: T
     if options.methods is not None and not {"method", "_method"} & {*result.fields}:
         raise ReportError(f"The table {name} has no choice of methods; leave that option out.")
     return result
+
+
+def _by_measure_name(study: Study, options: Options) -> Options:
+    """People name a measure as the tables print it: MdMRE, Pred(25)."""
+    if options.measure is None or options.measure in study.measures:
+        return options
+    labels = {row["label"].casefold(): name for name, row in study.measures.items()}
+    return replace(options, measure=labels.get(options.measure.casefold(), options.measure))
 
 
 def _check_names(study: Study, options: Options) -> None:

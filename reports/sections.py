@@ -104,13 +104,15 @@ class Contents:
         unit = f" ({dataset['unit']})" if dataset["unit"] else ""
         if spreads := self._facts("spreads", name):
             rows = _some_of_each_group(spreads)
+            boxes = [row["spread"] for row in rows]
             canvas = figures.box_plots(
                 [self.shown(row["method"]) for row in rows],
                 [row["cluster"] for row in rows],
-                [row["spread"] for row in rows],
+                boxes,
                 f"Absolute error{unit}",
             )
-            caption = self.text("boxes_caption", dataset, len(rows), len(spreads))
+            cut = figures.off_scale(boxes)
+            caption = self.text("boxes_caption", dataset, len(rows), len(spreads), cut)
             yield "scott_knott", canvas, caption
         for best in self._facts("estimates", name)[:1]:
             [tested] = self._facts("tested", name)

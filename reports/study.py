@@ -57,6 +57,18 @@ def experiments(con: Connection) -> list[str]:
     return sorted(names)
 
 
+def contrasts(con: Connection) -> list[Record]:
+    """The pairs of experiments that share a dataset and differ in its optimism, each way round."""
+    return fetch(
+        con,
+        """select here.experiment, there.experiment as against,
+            bool_or(here.optimistic) as flattered
+        from datasets as here join datasets as there using (dataset)
+        where here.optimistic <> there.optimistic
+        group by all order by all""",
+    )
+
+
 def choose(names: list[str], experiment: str | None) -> str:
     if experiment is None and len(names) > 1:
         listed = ", ".join(names)

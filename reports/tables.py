@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -122,8 +123,24 @@ def _build(
     if name not in known:
         raise unknown("table", name, known)
     with schema.connect(db) as con:
+        if name == "optimism":
+            experiment, against = _contrast(study.contrasts(con), experiment, options.against)
+            options = replace(options, against=against)
         result = results.run(con, name, study.load(con, experiment), options, templates)
     return shaping.tables(result)
+
+
+def _contrast(
+    pairs: list[study.Record], experiment: str | None, against: str | None
+) -> tuple[str | None, str | None]:
+    """Fill in the experiments that were not named, where only one pair makes sense."""
+    fitting = [
+        (pair["experiment"], pair["against"])
+        for pair in pairs
+        if experiment in (None, pair["experiment"]) and against in (None, pair["against"])
+        if experiment or against or pair["flattered"]
+    ]
+    return fitting[0] if len(fitting) == 1 else (experiment, against)
 
 
 def _flat(parts: list[Table], options: Options) -> tuple[list[str], list[list[Any]]]:

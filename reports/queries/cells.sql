@@ -2,6 +2,7 @@
 select
     dataset,
     method,
+    n,
     mae,
     measures.sa,
     nonpositive,

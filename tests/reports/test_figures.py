@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
+from matplotlib.text import Text
 from reported import ODD
 
 from effortdb.reports import canvas, figures
@@ -41,6 +42,15 @@ def test_the_scatter_is_logarithmic_and_keeps_estimates_below_zero():
     dots, marks = (a.get_offsets() for a in drawn.figure.artists if isinstance(a, PathCollection))
     assert dots[1] - dots[0] == pytest.approx(dots[2] - dots[1])
     assert len(marks) == 1
+
+
+def test_a_diverged_method_gets_an_arrow_and_does_not_stretch_the_axis():
+    spreads = [[10, 20, 30, 50, 100], [20, 40, 60, 90, 1e145], [1e145] * 5]
+    drawn = figures.box_plots("abc", [1, 1, 2], spreads, "")
+    [arrows] = (a.get_offsets() for a in drawn.figure.artists if isinstance(a, PathCollection))
+    assert len(arrows) == 2
+    assert figures.off_scale(spreads) == {1e145}
+    assert {"10", "100"} <= {text.get_text() for text in drawn.figure.findobj(Text)}
 
 
 @given(st.lists(st.just(0) | st.floats(1e-9, 1e300), max_size=4))

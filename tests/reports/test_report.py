@@ -8,7 +8,7 @@ import pytest
 from filled import filled, made_up
 from reported import ODD, SECRET, Cells, pdflatex
 
-from effortdb import schema
+from effortdb import runner, schema
 from effortdb.reports import ReportError, report
 from effortdb.reports.templating import Templates
 
@@ -158,3 +158,45 @@ def test_display_names_of_any_script_or_length_reach_every_part(small, tmp_path)
     page = report(tmp_path / "out", small, names=names)
     assert "方法 🙂 $x^$ ranks first." in words(page)
     assert "[U+65B9]" in pdflatex(page.with_name("report.tex"))
+
+
+def test_a_method_is_not_blamed_for_a_dataset_that_it_was_not_run_on(tmp_path):
+    actual = np.arange(1, 21) * 100.0
+    lines = ["dataset,method,project,actual,predicted"]
+    for dataset, methods in {"one": "ABC", "two": "ABC", "three": "B"}.items():
+        for method in methods:
+            error = {"A": 1.01, "B": 1.2, "C": 1.3}[method]
+            lines += [f"{dataset},{method},{at},{a},{a * error}" for at, a in enumerate(actual, 1)]
+    (tmp_path / "made.csv").write_text("\n".join(lines))
+    runner.import_predictions(tmp_path / "made.csv", tmp_path / "e.duckdb", experiment="e")
+    page = report(tmp_path / "out", tmp_path / "e.duckdb")
+    text = words(page)
+    assert "A is in the best Scott-Knott group on every dataset where it has a result." in text
+    assert "A beats random guessing on every dataset where it has a result." in text
+    assert "Not every method was run on every dataset." in text
+    assert "count as losses" in text
+    assert pdflatex(page.with_name("report.tex")).startswith("e Results A ranks first.")
+
+
+def test_projects_that_were_only_history_are_not_counted_as_tested(tmp_path):
+    rows = (f"{10 + at},{100 + at * at},{2000 + at}" for at in range(16))
+    (tmp_path / "past.csv").write_text("\n".join(["size,effort,year", *rows]))
+    (tmp_path / "study.toml").write_text(
+        """validation = { scheme = "chronological", min_history = 10 }
+        datasets = [{ name = "past", path = "past.csv", target = "effort", finished = "year" }]
+        grids = [{ preprocessors = ["none"], learners = ["zeror"] }]"""
+    )
+    runner.run(tmp_path / "study.toml", tmp_path / "e.duckdb", jobs=1)
+    text = words(report(tmp_path / "out", tmp_path / "e.duckdb"))
+    assert "(16 projects, 6 of them tested). We used chronological validation" in text
+    assert "16 projects; 6 tested." in text
+    assert "For past: Only finish dates are known" in text
+
+
+def test_the_rerun_command_takes_a_name_that_starts_with_a_dash(tmp_path):
+    actual, cells = made_up(12, 2)
+    db = filled(
+        tmp_path / "e.duckdb", {"d": (actual, dict(zip(["-x", "y"], cells.values(), strict=True)))}
+    )
+    options = [method["option"] for method in held(report(tmp_path / "out", db))["methods"]]
+    assert options == ["--method=-x", "--method y"]

@@ -57,6 +57,11 @@ def test_infinity_is_spelled_out_and_json_stays_valid():
     assert [row["x"] for row in parsed] == ["inf", "-inf", "nan", None]
 
 
+def test_equal_values_of_different_kinds_stay_apart():
+    result = rows(a=[True, 1, False], b=[0.0, -0.0, 0], c=[True, None, False])
+    assert render_rows(result, "csv") == "a,b,c\ntrue,0.0,true\n1,-0.0,\nfalse,0,false\n"
+
+
 def test_lists_structs_decimals_and_dates():
     result = rows(
         a=[[1, None]],

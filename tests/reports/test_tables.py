@@ -4,7 +4,7 @@ from filled import filled, made_up
 from markdown_it import MarkdownIt
 from reported import ODD, SECRET, Cells, records
 
-from effortdb import schema
+from effortdb import runner, schema
 from effortdb.reports import ReportError, table, table_frame, table_names
 
 
@@ -159,6 +159,58 @@ def test_optimism_sets_two_experiments_side_by_side(awkward):
         )
 
 
+@pytest.mark.parametrize("named", [{}, {"against": "honest"}, {"experiment": "published"}])
+def test_optimism_finds_the_only_pair_that_makes_sense(tmp_path, named):
+    db = filled(tmp_path / "e.duckdb", {"unrelated": made_up()}, "another")
+    filled(db, {"d": made_up()}, "honest")
+    filled(db, {"d": made_up()}, "published", protocol="published")
+    assert "SA in published against honest" in html("optimism", db, **named).text
+    filled(db, {"d": made_up()}, "bridge", protocol="published")
+    with pytest.raises(ReportError, match="several experiments"):
+        table("optimism", db)
+
+
+@pytest.mark.parametrize(("title", "name"), [("MdMRE", "mdmre"), ("Pred(25)", "pred25")])
+def test_a_measure_may_be_named_by_its_title(by_hand, title, name):
+    assert table("leaderboard", by_hand, measure=title) == table(
+        "leaderboard", by_hand, measure=name
+    )
+
+
+def test_an_order_that_missing_results_decide_is_explained(by_hand):
+    assert "how many results they have" in html("methods_by_datasets", by_hand).text
+    assert "order of mean rank" in html("methods_by_datasets", by_hand, dataset="other").text
+
+
+def test_a_diverged_method_leaves_the_other_bars_as_they_were(tmp_path):
+    actual, cells = made_up(12, 3)
+    bars = []
+    for name, more in {"calm": {}, "wild": {"wild": actual * 1e145}}.items():
+        db = filled(tmp_path / f"{name}.duckdb", {"d": (actual, cells | more)})
+        lines = table("scott_knott", db, format="table").splitlines()
+        bars.append(sorted(line.split()[-1] for line in lines if "●" in line))
+    assert bars[0] == bars[1]
+    for format in ("latex", "html", "markdown"):
+        assert table("scott_knott", db, format=format).count("off scale") == 1
+
+
+def test_notes_and_captions_say_only_what_applies(tmp_path, by_hand):
+    (tmp_path / "study.toml").write_text(
+        """validation = { scheme = "kfold", folds = 3, repeats = 2 }
+        datasets = ["demo_organic"]
+        grids = [{ preprocessors = ["none"], learners = ["zeror"] }]
+        measures = [{ name = "vast", sql = "max(ae * 1e308)", better = "lower" }]"""
+    )
+    db = tmp_path / "e.duckdb"
+    runner.run(tmp_path / "study.toml", db, jobs=1)
+    assert "mean over the repeats" in html("scott_knott", db).text
+    assert "mean over the repeats" not in html("scott_knott", by_hand).text
+    assert "∞" in html("measures", db).text
+    assert "zero or less" not in html("measures", db).text
+    assert "zero or less" in html("measures", by_hand).text
+    assert "against good, the best by MAE on d" in html("effect_sizes", by_hand).text
+
+
 def test_the_grid_keeps_two_methods_with_the_same_parts(tmp_path):
     actual, cells = made_up(methods=3)
     cells = dict(zip(["log+ols", "none+ols", "mine"], cells.values(), strict=True))
@@ -180,6 +232,8 @@ def test_rankings_that_are_not_computed_yet_are_said_to_be_so(tmp_path):
     ("name", "options", "message"),
     [
         ("leaderbord", {}, 'Did you mean "leaderboard"'),
+        ("features", {}, 'Did you mean "selected_features"'),
+        ("measures", {"dataset": "OTHER"}, 'Did you mean "other"'),
         ("measures", {"dataset": "othr"}, 'Did you mean "other"'),
         ("measures", {"methods": ["god"]}, 'Did you mean "good"'),
         ("measures", {"measure": "mmr"}, "Did you mean"),
