@@ -161,7 +161,8 @@ def _choose(reader: Reader, roles: Roles, source: Source) -> tuple[list[int], di
         if index in dropped:
             left_out[index] = _DROPPED
         elif source.features is not None and index not in named:
-            left_out[index] = "not named in `features`"
+            role = roles.optimistic.get(index) or roles.unused.get(index)
+            left_out[index] = role or "not among the study's features"
         elif index in roles.optimistic and not is_accepted:
             left_out[index] = roles.optimistic[index]
         elif index in roles.unusable:

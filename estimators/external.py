@@ -12,11 +12,15 @@ from .spec import EstimatorError, Learner, Preprocessor, Settings
 
 # Each feature's name and, for a category, its words.
 Columns = Sequence[tuple[str, Sequence[str]]]
+# Each generator is held beside its state, so that its id stays its own.
+_FIRST_STATES: dict[int, tuple[Any, Any]] = {}
 
 
-def outside_learner(prototype: Any, columns: Columns, seed: int) -> Learner:
+def outside_learner(
+    prototype: Any, generators: Sequence[Any], columns: Columns, seed: int
+) -> Learner:
     by_name = _picks_columns_by_name(prototype)
-    fresh = _factory(prototype, seed)
+    fresh = _factory(prototype, generators, seed)
 
     def predict(folds: Folds, settings: Sequence[Settings], _: int) -> Floats:
         predicted = np.empty(len(folds.test))
@@ -37,8 +41,8 @@ def outside_learner(prototype: Any, columns: Columns, seed: int) -> Learner:
     return Learner(summary="", revision=0, predict=predict, takes_raw=by_name)
 
 
-def outside_preprocessor(prototype: Any, seed: int) -> Preprocessor:
-    fresh = _factory(prototype, seed)
+def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -> Preprocessor:
+    fresh = _factory(prototype, generators, seed)
 
     def transform(folds: Folds, settings: Settings) -> Folds:
         parts = []
@@ -86,8 +90,13 @@ def _parameters(estimator: Any) -> dict[str, Any]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
 
 
-def _factory(prototype: Any, seed: int) -> Callable[[], Any]:
-    """Makes unfitted copies whose every source of randomness starts from the seed."""
+def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[], Any]:
+    """Makes unfitted copies whose every source of randomness starts anew.
+
+    `generators` are those that the user's code keeps for itself, such as in a module.
+    """
+    for generator in generators:
+        _FIRST_STATES.setdefault(id(generator), (generator, generator.__getstate__()))
     seeded: Any = clone(prototype, safe=False)
     unset = [
         name
@@ -102,6 +111,8 @@ def _factory(prototype: Any, seed: int) -> Callable[[], Any]:
     def fresh() -> Any:
         np.random.seed(seed)
         random.seed(seed)
+        for generator in generators:
+            generator.__setstate__(_FIRST_STATES[id(generator)][1])
         return clone(seeded, safe=False)
 
     return fresh

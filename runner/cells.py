@@ -109,7 +109,9 @@ class CellMaker:
                 problem.inner_folds if unusual or tunes else None,
                 [member.fingerprint for member in members],
             )
-            if inner == "spare" and problem.inner_size > SPARE_INNER_PREDICTIONS:
+            if inner == "spare" and (
+                method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
+            ):
                 inner = "no"
             made[name] = Cell(problem, method, fingerprint, members, inner)
         return list(made.values())

@@ -5,15 +5,21 @@ alone, and a comment changes nothing. Installed packages count by their version.
 """
 
 import dis
+import gc
 import hashlib
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib import import_module, metadata
 from importlib.util import find_spec, resolve_name
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+import cloudpickle
+import numpy as np
 
 from ..estimators import registry
 from .user_modules import is_users
@@ -22,6 +28,7 @@ _BOOKKEEPING = {
     *("__dict__", "__doc__", "__firstlineno__", "__module__", "__slotnames__", "__weakref__"),
     *("__annotations__", "__annotate_func__", "__abstractmethods__", "_abc_impl"),
 }
+_MODULE_BOOKKEEPING = {*vars(ModuleType("")), "__builtins__", "__cached__", "__file__", "__path__"}
 _BY_COMPUTED_NAME = {"eval", "exec", "getattr", "globals", "vars"}
 
 
@@ -31,9 +38,13 @@ def package_version(package: str) -> str:
         learners = map(registry.learner, registry.LEARNERS)
         preprocessors = map(registry.preprocessor, registry.PREPROCESSORS)
         return ".".join(str(estimator.revision) for estimator in (*learners, *preprocessors))
-    version = getattr(import_module(package), "__version__", None)
-    owners = () if version else metadata.packages_distributions().get(package, ())
-    return str(version or ",".join(map(metadata.version, sorted(owners))))
+    module = import_module(package)
+    if version := getattr(module, "__version__", None):
+        return str(version)
+    if owners := metadata.packages_distributions().get(package):
+        return ",".join(map(metadata.version, sorted(owners)))
+    file = getattr(module, "__file__", None)  # such as an extension that the user compiled
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:12] if file else ""
 
 
 def _is_own(name: str) -> bool:
@@ -55,6 +66,7 @@ class CodeDigest:
     def __init__(self, estimator: Any) -> None:
         self.packages: dict[str, str] = {}
         self.homes: set[str] = set()  # the user's modules that define something reached
+        self.generators: list[Any] = []
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, Any]] = {}
         self._modules: dict[str, ModuleType] = {}
@@ -100,30 +112,46 @@ class CodeDigest:
             if not self._owned(value.__module__):
                 return (value.__module__, value.__qualname__)
             members = sorted(item for item in vars(value).items() if item[0] not in _BOOKKEEPING)
-            return (value.__qualname__, value.__bases__, *members)
+            return (value.__qualname__, type(value), value.__bases__, *members)
         if isinstance(value, property):
             return (value.fget, value.fset)
         if isinstance(value, cached_property):
             return (value.func,)
         if isinstance(value, staticmethod | classmethod):
             return (type(value), value.__func__)
-        if callable(value) and (wrapped := getattr(value, "__wrapped__", None)):
-            return (type(value), wrapped)  # such as a cached or jitted function
+        return self._instance(value)
+
+    def _instance(self, value: Any) -> tuple[Any, ...]:
+        kind = type(value)
+        if value is random.random.__self__ or value is np.random.rand.__self__:  # type: ignore
+            return (kind,)  # these two are seeded before every fit
+        if isinstance(value, random.Random | np.random.RandomState | np.random.BitGenerator):
+            if isinstance(value, random.SystemRandom):
+                return (kind,)
+            self.generators.append(value)
+        if hasattr(kind, "rvs") and hasattr(value, "_random_state"):  # SciPy's copy of NumPy's
+            return (kind, getattr(value, "name", None), getattr(value, "_ctor_param", None))
+        wrapped = getattr(value, "__wrapped__", None) if callable(value) else None
+        if wrapped and kind.__module__.startswith("numba."):  # its state is what it has compiled
+            return (kind, wrapped)
         try:
-            reduced = value.__reduce_ex__(4)
-        except Exception:  # a lock, an open file or the like: only its type can matter
-            return (type(value),)
-        if isinstance(reduced, str):
+            reducer = cloudpickle.Pickler.dispatch_table.get(kind)
+            reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+        except Exception:
+            reduced = ""
+        if isinstance(reduced, str):  # known by name, or opaque like a lock; it may hold functions
             self._owned(getattr(value, "__module__", None) or "builtins")
-            return (reduced,)
-        return tuple(tuple(part) if isinstance(part, Iterator) else part for part in reduced)
+            held = (item for item in gc.get_referents(value) if isinstance(item, FunctionType))
+            return (kind, reduced, wrapped, *held)
+        return (wrapped, *(tuple(it) if isinstance(it, Iterator) else it for it in reduced))
 
     def _owned(self, module: str) -> bool:
         package = module.partition(".")[0]
         if _is_own(module):
             self.homes.add(module)
             return True
-        if package not in sys.stdlib_module_names:
+        # Cython makes modules on the fly to hold its own types, and those have no spec.
+        if package not in sys.stdlib_module_names and sys.modules[module].__spec__:
             self.packages[package] = package_version(package)
         return False
 
@@ -136,7 +164,8 @@ class CodeDigest:
         if not self._owned(scope.get("__name__", "__main__")):
             # A library's decorator may be holding one of the user's functions.
             held = (item for item in closure if isinstance(item, FunctionType))
-            return (scope.get("__name__"), function.__qualname__, *held)
+            variants = getattr(function, "registry", None)  # those of singledispatch
+            return (scope.get("__name__"), function.__qualname__, variants, *held)
         used, imported = set(), []
         for code in _nested(function.__code__):
             self._names.update(code.co_names)
@@ -144,9 +173,9 @@ class CodeDigest:
             used |= {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
             imported += self._imports(code, steps, scope.get("__package__"))
         if used & {"eval", "exec", "globals"}:
-            used |= {name for name in scope if not name.startswith("__")}
+            used |= scope.keys() - _MODULE_BOOKKEEPING
         named = [(name, scope[name]) for name in sorted(used) if name in scope]
-        defaults = (function.__defaults__, function.__kwdefaults__)
+        defaults = (function.__defaults__, function.__kwdefaults__, vars(function))
         return (function.__code__, defaults, tuple(closure), *named, *imported)
 
     def _imports(
@@ -177,7 +206,7 @@ class CodeDigest:
                 (name, attribute)
                 for name, module in self._modules.items()
                 for attribute in vars(module)
-                if not attribute.startswith("__") and (everything or attribute in self._names)
+                if attribute not in _MODULE_BOOKKEEPING and (everything or attribute in self._names)
             }
             if found <= done:
                 return

@@ -43,5 +43,5 @@ def drop(
                 for table in plan_store.PLAN_TABLES:
                     con.execute(f"delete from {table} where experiment = ?", [experiment])
                 invalidate(con, experiment)
-        refresh(con)
+        refresh(con, experiment or "")
     return len(rows)

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from .outside import Code
 
 
+_TIMED_OUT = "it timed out: it ran past its timeout"
+
+
 class Agenda:
     """The cells still to compute, and the results that they are built from.
 
@@ -42,7 +45,7 @@ class Agenda:
         """Strike off what the database holds by now, and fetch the members that are needed."""
         if not self.again:
             for name, state in result_store.states(con, self.todo).items():
-                if self._settles(name, state.digest, state.has_inner):
+                if self._settles(name, state.error, state.has_inner):
                     self.strike(name)
         wanted = {name for name, users in self._users.items() if users}
         self.members |= result_store.load(con, wanted - self.todo.keys() - self.members.keys())
@@ -50,7 +53,7 @@ class Agenda:
     def adopt(self, result: Result) -> None:
         """Take a result that an earlier run left waiting."""
         name = result.fingerprint
-        if name in self.todo and self._settles(name, result.digest, result.has_inner):
+        if name in self.todo and self._settles(name, result.error, result.has_inner):
             self.strike(name, result)
 
     def strike(self, name: str, result: Result | None = None) -> None:
@@ -61,8 +64,15 @@ class Agenda:
         if result and self._users[name]:
             self.members[name] = result
 
-    def _settles(self, name: str, digest: str | None, has_inner: bool) -> bool:
-        return digest is None or has_inner or self.todo[name].inner != "needed"
+    def _settles(self, name: str, error: str | None, has_inner: bool) -> bool:
+        cell = self.todo[name]
+        if error and error.startswith(_TIMED_OUT):  # final only under the same timeout
+            return error == _timeout_error(cell)
+        return bool(error) or has_inner or cell.inner != "needed"
+
+
+def _timeout_error(cell: Cell) -> str:
+    return f"{_TIMED_OUT} of {cell.method.timeout or 0:g} s"
 
 
 class Execution:
@@ -145,7 +155,7 @@ class Execution:
         cell = unit.cells[0]
         self._deaths[cell.fingerprint, unit.folds] += len(unit.cells) == 1
         if death.timed_out:
-            error = f"it timed out: it ran past its timeout of {cell.method.timeout:g} s"
+            error = _timeout_error(cell)
         elif self._deaths[cell.fingerprint, unit.folds] > 1:
             error = str(death)
         else:

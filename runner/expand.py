@@ -11,7 +11,7 @@ from ..estimators import registry
 from ..estimators.spec import EstimatorError
 from . import limits
 from .messages import StudyError, listed, suggestion
-from .method import Method, Pipeline, Role, Step, spelled, spelled_settings
+from .method import Method, Pipeline, Role, Step, object_name, spelled, spelled_settings
 from .study import EnsembleTable, GridTable, MethodTable, StepTable, Study
 
 
@@ -32,7 +32,7 @@ class _Draft:
         if not isinstance(use, str):
             if not hasattr(use, "fit"):
                 raise StudyError(f"{use!r:.60} is not a {role}. Give a name, or a table with use.")
-            use, prototype = f"object:{getattr(use, '__name__', type(use).__name__)}", use
+            use, prototype = object_name(use), use
         return cls(role, use, prototype, dict(table.model_extra or {}), table.tune, table.label)
 
     @property

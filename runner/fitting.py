@@ -26,7 +26,7 @@ def fit(cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"]) -> lis
     predictor = Predictor(problem, codes)
     timeout = cells[0].method.timeout
     if timeout:
-        import sklearn.base  # noqa: F401  the user's time is for fitting, not for our imports
+        predictor.warm_up(cells[0].method.pipelines[0].steps)
     with time_limit(timeout):
         return _isolated(predictor, cells, folds)
 

@@ -68,7 +68,7 @@ def import_predictions(
             cells = _checked(columns, _targets(con, experiment), own)
             with transaction(con):
                 _store(con, experiment, place, cells)
-            refresh(con)
+            refresh(con, experiment)
     except StudyError as error:
         raise StudyError(f"{place}: {error} Nothing was imported.") from None
     return Imported(experiment, len(cells), len(columns["method"]))

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..schema import LockedError, connect, is_stale, refresh, refresh_guessing, waiting_folder
+from ..schema import LockedError, connect, is_stale, refresh, refresh_settled, waiting_folder
 from . import waiting
 from .messages import RunError, say
 from .results import Result, now
@@ -24,16 +24,15 @@ class Ledger:
     def __init__(self, db: Path, run: Row, wait: float) -> None:
         self.db, self._run, self._wait = db, run, wait
         self._holder: str | None = None
-        self._has_baseline = False
         self._next_commit = 0.0
         self._next_ranking = time.monotonic() + RANKING_SECONDS
 
-    def keep(self, results: Sequence[Result] = (), plan: Row | None = None) -> None:
-        """Put work safely on disk."""
+    def keep(self, results: Sequence[Result] = (), **changes: Any) -> None:
+        """Put results, or a change to the plan, safely on disk."""
         run = {**self._run, "last_result_at": now()} if results else None
         results = [replace(result, run_id=self._run["run_id"]) for result in results]
         try:
-            waiting.put(self.db, waiting.Batch(run, results, plan))
+            waiting.put(self.db, waiting.Batch(run, results, **changes))
         except OSError as error:
             raise RunError(
                 f"Cannot write to {waiting_folder(self.db)}: {error.strerror}. "
@@ -48,29 +47,28 @@ class Ledger:
         try:
             with waiting.writing(self.db, wait=0.2, create=True, udfs=True) as con:
                 look(con)
-                if not self._has_baseline:  # so that SA can be read from the first cells on
-                    refresh_guessing(con)
-                    self._has_baseline = True
                 if start > self._next_ranking:
-                    refresh(con)
+                    refresh(con, self._run["experiment"])
                     self._next_ranking = _after(start, RANKING_SECONDS, 50)
+                else:
+                    refresh_settled(con)
             self._holder = None
         except LockedError as error:
             self._name(error)
-        self._next_commit = _after(start, COMMIT_SECONDS, 10)
+        self._next_commit = _after(start, COMMIT_SECONDS, 3)
 
-    def finish(self, last: Callable[[Connection], T], writes: bool = False) -> T:
+    def finish(self, last: Callable[[Connection], T]) -> T:
         """Commit everything, call `last` and update the rankings, waiting if need be."""
-        if not (writes or waiting.files(self.db)):
+        if not waiting.files(self.db):
             with suppress(LockedError), connect(self.db, wait=1) as con:
-                if not is_stale(con):
+                if not is_stale(con, self._run["experiment"]):
                     return last(con)
         wait = min(self._wait, 2)
         while True:
             try:
                 with waiting.writing(self.db, wait=wait, create=True, udfs=True) as con:
                     answer = last(con)
-                    refresh(con)
+                    refresh(con, self._run["experiment"])
                     return answer
             except LockedError as error:
                 if wait >= self._wait:

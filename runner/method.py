@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ..estimators import registry
 from ..estimators.spec import Estimator
 
+PYTHON_OBJECT = "object:"  # how a stored study marks a value that it could not write down
 Role = Literal["preprocessor", "learner"]
 
 
@@ -112,7 +113,13 @@ def spelled(value: Any) -> str:
         return f"[{','.join(map(spelled, value))}]"
     if isinstance(value, dict):
         return f"({spelled_settings(value)})"
-    return getattr(value, "__name__", None) or " ".join(str(value).split())
+    text = " ".join(str(getattr(value, "__name__", value)).removeprefix(PYTHON_OBJECT).split())
+    return type(value).__name__ if " at 0x" in text else text
+
+
+def object_name(value: Any) -> str:
+    """What stands for an estimator that was given as a Python object."""
+    return PYTHON_OBJECT + getattr(value, "__name__", type(value).__name__)
 
 
 def spelled_settings(settings: dict[str, Any]) -> str:

@@ -9,9 +9,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+import cloudpickle
+
 from .code_digest import CodeDigest, package_version
 from .messages import RunError, StudyError, suggestion
-from .method import Role, Step
+from .method import PYTHON_OBJECT, Role, Step
 from .user_modules import FINDER, Sources, is_users
 
 
@@ -22,16 +24,19 @@ class Code:
     digest: str
     pickled: bytes  # for the trip to a worker only; never stored
     packages: dict[str, str]
+    has_generators: bool
     folders: tuple[str, ...] = ()
     sources: Sources = field(default_factory=dict)
 
-    def load(self) -> Any:
+    def load(self) -> tuple[Any, list[Any]]:
+        """The estimator, and the random generators that its code can reach."""
         FINDER.install(self.folders, self.sources)
         for package, version in self.packages.items():
             found = package_version(package) if find_spec(package) else "none"
             if found != version:
                 raise RunError(f"A worker has {package} {found}, but this machine has {version}.")
-        return pickle.loads(self.pickled)
+        estimator = pickle.loads(self.pickled)
+        return estimator, CodeDigest(estimator).generators if self.has_generators else []
 
 
 def pack(steps: Sequence[Step], folders: tuple[str, ...], by_path: bool) -> list[Code | str]:
@@ -56,8 +61,6 @@ def pack(steps: Sequence[Step], folders: tuple[str, ...], by_path: bool) -> list
 
 
 def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
-    import cloudpickle
-
     reach = CodeDigest(estimator)
     homes = [sys.modules[name] for name in reach.homes - {"__main__"} if name in sys.modules]
     by_value = [] if by_path else homes
@@ -68,7 +71,9 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
     finally:
         for module in by_value:
             cloudpickle.unregister_pickle_by_value(module)
-    return Code(reach.digest, pickled, reach.packages, folders, dict(FINDER.sources))
+    return Code(
+        reach.digest, pickled, reach.packages, bool(reach.generators), folders, dict(FINDER.sources)
+    )
 
 
 def _located(error: BaseException) -> str:
@@ -109,6 +114,8 @@ def _argument(value: Any) -> Any:
         items = [_argument(item) for item in value]
         named = len(items) > 1 and isinstance(items[0], str) and hasattr(items[1], "fit")
         return tuple(items) if named else items  # a pipeline's ("name", estimator)
+    if isinstance(value, str) and value.startswith(PYTHON_OBJECT):
+        return _imported(value)
     if isinstance(value, dict) and "use" in value:
         return _constructed(value["use"], {k: v for k, v in value.items() if k != "use"}, None)
     return value
@@ -116,9 +123,9 @@ def _argument(value: Any) -> Any:
 
 def _imported(use: str) -> Any:
     name, _, attribute = use.partition(":")
-    if name == "object":
+    if use.startswith(PYTHON_OBJECT):
         raise StudyError(
-            f"uses a {attribute} that was given as a Python object, and the database holds no "
+            f"uses {attribute}, which was given as a Python object, and the database holds no "
             "code. In Python, call rerun(study=...) with the study that holds it."
         )
     name = name.removesuffix(".py").replace("/", ".")

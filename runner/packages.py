@@ -83,7 +83,9 @@ def _write(con: Connection, name: str, folder: Path) -> None:
             t: f"from {t} where result_id in (select result_id from ({results}))"
             for t in RESULT_TABLES
         },
-        "runs": f"from runs where run_id in (select run_id from ({results}))",
+        # A shared result may come from another experiment's run, whose study is not ours to send.
+        "runs": f"select * replace (if({own}, study, null) as study, {literal(name)} as experiment)"
+        f" from runs where run_id in (select run_id from cell_status where {own})",
     }
     queries = {f"tables/{table}": text for table, text in queries.items()}
     for view in VIEWS:
@@ -98,9 +100,11 @@ def _write(con: Connection, name: str, folder: Path) -> None:
         path = literal(str(folder / f"{file}.parquet"))
         con.execute(f"copy ({text} order by all) to {path} (format parquet, compression zstd)")
     row = plan_store.experiment_row(con, name) or {}
-    if row["study"] and row["origin"] != "python":
+    if row["study"] and not row["study"].startswith("{"):
         (folder / "study.toml").write_text(row["study"], "utf-8")
-    runs = select(con, f"select distinct versions, platform from runs where {own} order by all")
+    runs = select(
+        con, f"select distinct versions, platform from ({queries['tables/runs']}) order by all"
+    )
     manifest = {
         "format": FORMAT_VERSION,
         "experiment": name,
@@ -127,7 +131,7 @@ def import_package(
     with waiting.writing(db, wait=wait, create=True, udfs=True) as con:
         with transaction(con):
             _merge(con, name, rows, runs, results)
-        refresh(con)
+        refresh(con, name)
     if manifest["restricted"]:
         say(f"Not imported, since they are restricted: {listed(manifest['restricted'])}.")
     by_name = {result.fingerprint: len(result.predicted) for result in results}
@@ -177,6 +181,9 @@ def _merge(
         ]
     cells = {(row["dataset"], row["method"]): row["fingerprint"] for row in rows["cells"]}
     if plan_store.experiment_row(con, name) is None:
+        rows["experiments"][0]["origin"] = (
+            "a package"  # the sender's path would mean a file of ours
+        )
         for table in PLAN_TABLES:
             insert(con, table, [{**row, "experiment": name} for row in rows[table]])
         plan_store.bind_imported(con, name)

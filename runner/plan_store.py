@@ -6,6 +6,7 @@ or arrive in a replication package.
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -271,6 +272,18 @@ def write(con: Connection, name: str, rows: Document) -> None:
     else:
         for dataset in {key[0] for key, _ in before.items() ^ _cells(rows).items()}:
             invalidate(con, name, dataset)
+
+
+def move(con: Connection, moves: Sequence[list[str]]) -> None:
+    """Give cells the fingerprints that a rerun found for them, unless a run has done so since."""
+    for experiment, dataset, method, old, new in moves:
+        con.execute(
+            "update cells set fingerprint = ? "
+            "where experiment = ? and dataset = ? and method = ? and fingerprint = ?",
+            [new, experiment, dataset, method, old],
+        )
+    for experiment, dataset in {(move[0], move[1]) for move in moves}:
+        invalidate(con, experiment, dataset)
 
 
 def bind_imported(con: Connection, name: str) -> None:

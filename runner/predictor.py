@@ -112,6 +112,19 @@ class Predictor:
             column[place] = start + np.searchsorted(held, rows[place])
         return values.take(column, axis=1)
 
+    def warm_up(self, steps: Sequence[Step]) -> None:
+        """Import and compile what the steps need, so that a timeout counts their fitting alone."""
+        rows = np.arange(6)
+        folds = Folds.of(np.stack([rows + 1, rows % 3], axis=1), rows + 1, [rows[1:]], [rows[:1]])
+        for step in steps:
+            spec = self._spec(step)
+            if step.is_outside:
+                continue
+            if step.role == "learner":
+                spec.predict(folds, [spec.settings({})], 0)
+            else:
+                spec.transform(folds, spec.settings({}))
+
     @cached_property
     def _all_rows(self) -> Folds:
         """The dataset as one fold that trains on everything."""
@@ -163,6 +176,6 @@ class Predictor:
         from ..estimators.external import outside_learner, outside_preprocessor
 
         if step.role == "preprocessor":
-            return outside_preprocessor(self._outside[step.key], self.problem.seed)
+            return outside_preprocessor(*self._outside[step.key], self.problem.seed)
         columns = [(feature.name, feature.levels) for feature in self.problem.dataset.features]
-        return outside_learner(self._outside[step.key], columns, self.problem.seed)
+        return outside_learner(*self._outside[step.key], columns, self.problem.seed)

@@ -2,12 +2,16 @@
 
 import platform
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
+from typing import TYPE_CHECKING
 
 from .results import now
 from .rows import Row
+
+if TYPE_CHECKING:
+    from .outside import Code
 
 PACKAGES = ("effortdb", "duckdb", "numpy", "scipy", "numba", "scikit-learn")
 
@@ -25,15 +29,17 @@ def run_row(
     command: str,
     study: str | None = None,
     seed: int | None = None,
-    packages: Mapping[str, str] | None = None,
+    codes: Iterable["Code"] = (),
 ) -> Row:
+    packages = {name: it for code in codes for name, it in code.packages.items()}
+    packages.pop("sklearn", None)  # it is there as scikit-learn
     return {
         "run_id": uuid.uuid4().hex[:16],
         "experiment": experiment,
         "command": command,
         "study": study,
         "seed": seed,
-        "versions": {**(packages or {}), **versions()},
+        "versions": packages | versions(),
         "platform": f"{platform.system()} {platform.release()} {platform.machine()}",
         "started_at": now(),
         "last_result_at": None,

@@ -19,6 +19,7 @@ class State(NamedTuple):
     result_id: int
     digest: str | None  # None for a failure
     has_inner: bool
+    error: str | None
 
 
 def states(con: Connection, fingerprints: Collection[str]) -> dict[str, State]:
@@ -68,7 +69,7 @@ def _store_wave(con: Connection, results: list[Result]) -> set[str]:
             fresh.append(result)
         elif result.error and old.digest:
             continue  # a failed rerun keeps the earlier result
-        elif result.replaces or (old.digest is None and not result.error):
+        elif result.replaces or old.error:
             fresh.append(_keeping_inner(con, result, old))
             moved |= {result.fingerprint} if result.digest != old.digest else set()
         elif result.has_inner and not old.has_inner:

@@ -26,8 +26,10 @@ def insert(con: Connection, table: str, rows: Sequence[Mapping[str, Any]]) -> No
     if rows:
         described = con.execute(f"describe {table}").fetchall()
         fields = ", ".join(f'"{name}" {kind}' for name, kind, *_ in described if name in rows[0])
+        # An error's text may hold bytes that are not Unicode, which DuckDB would refuse.
+        text = json.dumps(rows, allow_nan=False, default=str, ensure_ascii=False)
         con.execute(
             f"insert into {table} by name "
             f"select unnest(one) from (select unnest(?::json::struct({fields})[]) as one)",
-            [json.dumps(rows, allow_nan=False, default=str)],
+            [text.encode(errors="replace").decode()],
         )

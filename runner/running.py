@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..schema import DEFAULT_DB, LockedError, connect, sql
-from . import plan_store, waiting
+from . import plan_store, result_store, waiting
 from .execution import Agenda, Execution
 from .ledger import Ledger
 from .messages import RunError, StudyError, say
-from .plan import plan
+from .plan import Plan, plan
 from .pools import open_pool
 from .provenance import run_row
 from .rows import Connection
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 DEFAULT_WAIT = 600.0
+ROUNDS = 3
 
 
 class Failure(NamedTuple):
@@ -66,56 +67,87 @@ def run(
     """
     start, db = time.monotonic(), Path(db).expanduser()
     file = read_study(study)
-    name = file.study.name
     if not db.parent.is_dir():
         raise StudyError(f"There is no folder {db.parent} to keep {db.name} in.")
     with Workers() as workers:
         planned = plan(file, workers)
-        outline, agenda = plan_store.outline(planned, db), Agenda(planned.cells)
-        is_stored, remark = False, None
-        with suppress(LockedError):  # then it is looked at as soon as it is free
-            if db.exists():
-                with connect(db, wait=wait if dry_run else min(wait, 3)) as con:
-                    is_stored = plan_store.is_stored(con, name, outline)
-                    if not is_stored:
-                        remark = plan_store.check_replaceable(con, name, outline, replace)
-                    agenda.look(con)
-        for path in waiting.files(db):
-            batch = waiting.read(path)
-            is_stored = is_stored and not batch.plan
-            for result in batch.results:
-                agenda.adopt(result)
+        if not dry_run:
+            with suppress(LockedError):
+                waiting.commit_waiting(db, wait=0)
+        attempt = _Attempt(planned, db, replace, wait if dry_run else min(wait, 3))
         pending = dict.fromkeys((problem.dataset.name for problem in planned.problems), 0)
         for cell in planned.cells:
-            pending[cell.key[0]] += cell.fingerprint in agenda.todo
-        if dry_run:
-            return Outcome(name, db, len(planned.cells), 0, pending, [], time.monotonic() - start)
-
-        packages = {k: v for code in planned.codes.values() for k, v in code.packages.items()}
-        ledger = Ledger(db, run_row(name, "run", file.text, file.study.seed, packages), wait)
-        pool = open_pool(workers, jobs, scheduler if agenda.todo else None)
-        with ledger.committing_if_stopped(), closing(pool):
-            if not is_stored:
-                rows = plan_store.document(planned, db)
-                ledger.keep(plan={"name": name, "rows": rows, "replace": replace})
-            if remark:
-                say(remark)
-            Execution(agenda, planned.codes, pool, ledger).run(name, progress)
-
-    def review(con: Connection) -> list[Failure]:
-        if not plan_store.is_stored(con, name, outline):
-            plan_store.check_replaceable(con, name, outline, replace)
-            raise RunError(f'Another run has changed "{name}" meanwhile. Run this one again.')
-        return stored_failures(con, name)
-
-    failures = ledger.finish(review)
-    computed = sum(pending.values())
-    return Outcome(name, db, len(planned.cells), computed, {}, failures, time.monotonic() - start)
-
-
-def stored_failures(con: Connection, experiment: str) -> list[Failure]:
-    text = (
-        "select dataset, method, error from cells join results using (fingerprint) "
-        "where experiment = ? and error is not null order by all"
+            pending[cell.key[0]] += cell.fingerprint in attempt.agenda.todo
+        failures = [] if dry_run else attempt.run(workers, jobs, scheduler, wait, progress)
+    computed = 0 if dry_run else sum(pending.values())
+    for _ in range(ROUNDS):  # a member that is replaced takes the stored ensembles with it
+        if failures is not None:
+            break
+        attempt = _Attempt(planned, db, replace, min(wait, 3))
+        computed = min(computed + len(attempt.agenda.todo), len(planned.cells))
+        with Workers() as workers:
+            failures = attempt.run(workers, jobs, scheduler, wait, progress)
+    if failures is None:
+        raise RunError("Some ensembles' members keep changing, or were edited by hand. Rerun them.")
+    seconds = time.monotonic() - start
+    return Outcome(
+        file.study.name,
+        db,
+        len(planned.cells),
+        computed,
+        pending if dry_run else {},
+        failures,
+        seconds,
     )
-    return [Failure(*row) for row in con.execute(text, [experiment]).fetchall()]
+
+
+class _Attempt:
+    """What the database lacks of a plan at this moment, and computing it."""
+
+    def __init__(self, planned: Plan, db: Path, replace: bool, wait: float) -> None:
+        self._plan, self._db, self._replace = planned, db, replace
+        self._name = name = planned.file.study.name
+        self._outline = plan_store.outline(planned, db)
+        self._is_stored, self._remark = False, None
+        self.agenda = Agenda(planned.cells)
+        with suppress(LockedError):  # then it is looked at as soon as it is free
+            if db.exists():
+                with connect(db, wait=wait) as con:
+                    self._is_stored = plan_store.is_stored(con, name, self._outline)
+                    self._remark = plan_store.check_replaceable(
+                        con, name, self._outline, replace or self._is_stored
+                    )
+                    self.agenda.look(con)
+        for batch in map(waiting.read, waiting.files(db)):
+            self._is_stored = self._is_stored and not (batch.plan or batch.moves)
+            for result in batch.results:
+                self.agenda.adopt(result)
+
+    def run(
+        self, workers: Workers, jobs: int | None, scheduler: str | None, wait: float, progress: bool
+    ) -> list[Failure] | None:
+        """The experiment's failed cells, or None if it still has pending ones."""
+        file, codes = self._plan.file, self._plan.codes
+        ledger = Ledger(
+            self._db, run_row(self._name, "run", file.text, file.study.seed, codes.values()), wait
+        )
+        pool = open_pool(workers, jobs, scheduler if self.agenda.todo else None)
+        with ledger.committing_if_stopped(), closing(pool):
+            if not self._is_stored:
+                rows = plan_store.document(self._plan, self._db)
+                ledger.keep(plan={"name": self._name, "rows": rows, "replace": self._replace})
+            if self._remark:
+                say(self._remark)
+            Execution(self.agenda, codes, pool, ledger).run(self._name, progress)
+        return ledger.finish(self._review)
+
+    def _review(self, con: Connection) -> list[Failure] | None:
+        if not plan_store.is_stored(con, self._name, self._outline):
+            plan_store.check_replaceable(con, self._name, self._outline, self._replace)
+            raise RunError(f'Another run has changed "{self._name}" meanwhile. Run this one again.')
+        cells = sorted(self._plan.cells, key=lambda cell: cell.key)
+        states = result_store.states(con, {cell.fingerprint for cell in cells})
+        if any(cell.fingerprint not in states for cell in cells):
+            return None
+        errors = ((cell.key, states[cell.fingerprint].error) for cell in cells)
+        return [Failure(*key, error) for key, error in errors if error]

@@ -9,17 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from . import limits
 from .messages import StudyError, suggestion
+from .method import PYTHON_OBJECT, object_name, spelled
 from .study import Study
 
 BUNDLED = Path(__file__).with_name("studies")
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
-PYTHON_OBJECT = "object:"  # how a stored study marks an estimator that it could not write down
+_TUPLE = "a tuple of"
 _SCHEME_KEYS = {
     "loo": (),
     "kfold": ("folds", "repeats"),
@@ -38,7 +40,7 @@ class StudyFile:
     def keys(self) -> dict[str, Any]:
         """The resolved study as plain values, with no machine's paths in it."""
         keys = self.study.model_dump(exclude_unset=True, exclude={"datasets", "extends"})
-        return json.loads(json.dumps(keys, default=_written))
+        return _written(keys)
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -47,10 +49,10 @@ def bundled_studies() -> dict[str, Path]:
 
 def read_study(given: StudyLike) -> StudyFile:
     if isinstance(given, Mapping):
-        keys, text, folders = _extended(dict(given), "", Path.cwd(), "study", ())
+        keys, text, folders = _extended(_plain(given), "", Path.cwd(), "study", ())
         study = validated(keys, "study")
         own = study.model_dump(exclude_unset=True, exclude={"datasets": {"__all__": {"path"}}})
-        text = json.dumps(own, default=_written, indent=2)
+        text = json.dumps(_written(own), indent=2)
         return StudyFile(study, text, "study", "python", folders)
     path = _located(os.fspath(given), Path(), "")
     keys, text, folders = _read(path, ())
@@ -77,8 +79,35 @@ def validated(keys: dict[str, Any], place: str) -> Study:
     return study
 
 
-def _written(value: Any) -> str:
-    return f"{PYTHON_OBJECT}{getattr(value, '__name__', type(value).__name__)}"
+def _plain(value: Any) -> Any:
+    """Python's and NumPy's ways to write numbers and lists of them, as TOML would give them."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | range):
+        return [_plain(item) for item in value]
+    return value
+
+
+def _written(value: Any, key: Any = None) -> Any:
+    """As JSON can hold it. A tuple is marked, since in a grid a list would be an axis."""
+    if isinstance(value, dict):
+        return {str(name): _written(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_written(item) for item in value]
+    if isinstance(value, tuple):
+        return {_TUPLE: _written(list(value))}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    return object_name(value) if key in ("use", "frame") else PYTHON_OBJECT + spelled(value)
+
+
+def restored(keys: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a stored study."""
+    return json.loads(
+        json.dumps(keys), object_hook=lambda it: tuple(it[_TUPLE]) if _TUPLE in it else it
+    )
 
 
 def _located(name: str, folder: Path, asker: str) -> Path:

@@ -32,6 +32,7 @@ class Batch(NamedTuple):
     run: Row | None = None
     results: Sequence[Result] = ()
     plan: Row | None = None  # its name, its rows, and whether it may replace a different study
+    moves: Sequence[list[str]] = ()  # experiment, dataset, method, old and new fingerprint
 
 
 def put(db: Path, batch: Batch) -> None:
@@ -41,7 +42,7 @@ def put(db: Path, batch: Batch) -> None:
         parts = [getattr(result, name) for result in batch.results]
         arrays[name] = np.concatenate(parts, axis=-1)
         arrays[f"{name}_ends"] = np.cumsum([part.shape[-1] for part in parts])
-    text = json.dumps({"run": batch.run, "plan": batch.plan, "results": facts}).encode()
+    text = json.dumps({**batch._asdict(), "results": facts}).encode()
     folder = waiting_folder(db)
     partial = folder / f"{time.time_ns():020d}-{os.getpid()}.partial"
     while True:
@@ -82,7 +83,7 @@ def read(path: Path) -> Batch:
         )
         for facts, *parts in zip(batch["results"], *arrays, strict=True)
     ]
-    return Batch(batch["run"], results, batch["plan"])
+    return Batch(**{**batch, "results": results})
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def commit_waiting(db: Path, wait: float) -> None:
     """For commands that go on to open the file by themselves."""
     if files(db):
         with writing(db, wait=wait, create=True, udfs=True) as con:
-            refresh(con)
+            refresh(con, "")  # a broken measure is for its own run to report
 
 
 def _commit_files(con: Connection, paths: list[Path]) -> None:
@@ -121,11 +122,13 @@ def _commit_files(con: Connection, paths: list[Path]) -> None:
 
 
 def _commit(con: Connection, batches: Sequence[Batch]) -> None:
-    for plan in (batch.plan for batch in batches if batch.plan):
-        # A refused plan's own run notices that it was not stored, and reports the reason.
-        with suppress(StudyError):
-            plan_store.check_replaceable(con, plan["name"], plan["rows"], plan["replace"])
-            plan_store.write(con, plan["name"], plan["rows"])
+    for batch in batches:
+        if plan := batch.plan:
+            # A refused plan's own run notices that it was not stored, and reports the reason.
+            with suppress(StudyError):
+                plan_store.check_replaceable(con, plan["name"], plan["rows"], plan["replace"])
+                plan_store.write(con, plan["name"], plan["rows"])
+        plan_store.move(con, batch.moves)
     runs = {batch.run["run_id"]: batch.run for batch in batches if batch.run}
     for run_id in runs:
         con.execute("delete from runs where run_id = ?", [run_id])

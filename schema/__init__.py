@@ -15,7 +15,7 @@ from .database import (
 )
 from .errors import DatabaseError, LockedError
 from .queries import Rows, query, sql
-from .stored import invalidate, is_stale, refresh, refresh_guessing
+from .stored import invalidate, is_stale, refresh, refresh_settled
 
 if TYPE_CHECKING:
     from .judging import Shortlist, mean_absolute_errors, scores, shortlist
@@ -35,7 +35,7 @@ __all__ = [
     "mean_absolute_errors",
     "query",
     "refresh",
-    "refresh_guessing",
+    "refresh_settled",
     "scores",
     "shortlist",
     "sql",

@@ -1,6 +1,6 @@
 """Keeping the stored statistics in step with the base tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
@@ -54,34 +54,47 @@ def is_stale(con: Connection, experiment: str | None = None) -> bool:
     return any(experiment in (None, part.experiment) for part in _held(con) ^ _wanted(con))
 
 
-def refresh_guessing(con: Connection) -> None:
-    """Compute only the missing guessing baselines, which give `measures` its sa and delta."""
-    _refresh(con, ("guessing",))
+def refresh_settled(con: Connection) -> None:
+    """During a run: the guessing baselines, and the statistics of datasets with no pending cell."""
+    text = "select distinct experiment, dataset from cell_status where status = 'pending'"
+    busy = set(con.execute(text).fetchall())
+    _refresh(con, lambda p: p.part == "guessing" or (p.part == "dataset" and p[:2] not in busy))
 
 
-def refresh(con: Connection) -> None:
-    """Compute whatever is missing. Needs a writing connection with UDFs, outside a transaction."""
-    _refresh(con, ("guessing", "dataset", "overall"))
+def refresh(con: Connection, experiment: str | None = None) -> None:
+    """Compute whatever is missing. Needs a writing connection with UDFs, outside a transaction.
+
+    A custom measure that fails on its experiment's errors holds up no other experiment, and is
+    raised unless `experiment` names another.
+    """
+    for name, error in _refresh(con, lambda part: True).items():
+        if experiment in (None, name):
+            raise error
 
 
-def _refresh(con: Connection, kinds: Sequence[str]) -> None:
+def _refresh(con: Connection, is_due: Callable[[Part], bool]) -> dict[str, DatabaseError]:
     held, wanted = _held(con), _wanted(con)
     with transaction(con):
         _remove(con, held - wanted)
         _update_columns(con)
     steps = {"guessing": _guessing, "dataset": _datasets, "overall": _overall}
-    for experiment, parts in groupby(sorted(wanted - held, key=_order), lambda p: p.experiment):
-        missing = [part for part in parts if part.part in kinds]
-        with _working(con, experiment):
-            for kind in kinds:
-                if datasets := [part.dataset for part in missing if part.part == kind]:
-                    steps[kind](con, experiment, datasets)
-            if missing:
+    errors = {}
+    due = sorted(filter(is_due, wanted - held), key=_order)
+    for experiment, parts in groupby(due, lambda p: p.experiment):
+        missing = list(parts)
+        try:
+            with _working(con, experiment):
+                for kind, step in steps.items():
+                    if datasets := [part.dataset for part in missing if part.part == kind]:
+                        step(con, experiment, datasets)
                 con.execute(
                     "insert into stored_signatures "
                     "select unnest(?), unnest(?), unnest(?), unnest(?)",
                     [list(column) for column in zip(*missing, strict=True)],
                 )
+        except DatabaseError as error:
+            errors[experiment] = error
+    return errors
 
 
 def _order(part: Part) -> tuple[str, str, str]:

@@ -54,7 +54,7 @@ class Mean(BaseEstimator):
                 os.kill(os.getpid(), signal.SIGSEGV)
             if trouble == "hang":
                 time.sleep(600)
-            return {"nan": [np.nan], "inf": [np.inf], "shape": [1.0, 2.0], "text": ["many"]}[trouble]
+            return {"nan": [np.nan], "inf": [np.inf], "shape": [1, 2], "text": ["many"]}[trouble]
         return np.full(len(x), self.value_)
 
 

@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from studies import run
+from studies import rows, run
 
 from effortdb import runner
 from effortdb.cli.arguments import parser
@@ -90,3 +91,11 @@ def test_links_lead_to_a_file_and_a_heading(path):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_a_licence_holder_can_add_isbsg_to_the_hosni_study(tmp_path, public_data):
+    shutil.copy(public_data / "isbsg10.arff", tmp_path)
+    (tmp_path / "isbsg.toml").write_text(BLOCK.search(page("replication"))["code"])
+    outcome = run(tmp_path / "isbsg.toml")
+    assert (outcome.cells, outcome.failures) == (31, [])
+    assert rows(outcome.db, "select projects, total_effort from dataset_summary") == [(37, 113848)]

@@ -1,5 +1,6 @@
 """Predictions made elsewhere, and replication packages."""
 
+import json
 import shutil
 
 import duckdb
@@ -140,6 +141,20 @@ def test_a_package_reads_back_whole_and_can_be_rerun(db):
         assert everything(copy, "study") == everything(db, "study")
     assert rows(copy, "select count(*) from predictions") == [(48,)]
     assert set(runner.rerun(copy, method="1nn", jobs=1).outcome) == {"identical"}
+    with pytest.raises(StudyError, match="different study"):
+        run(write_study(db.parent, '[[methods]]\nlearner = "abe0"'), copy)
+
+
+def test_a_package_names_its_versions_but_holds_no_other_study(db):
+    run(write_study(db.parent, '[[grids]]\nlearners = ["1nn"]', name="other"))
+    package = runner.export(db.with_name("package"), db, experiment="other")
+    assert (
+        json.loads((package / "package.json").read_text())["computed_with"][0]["versions"]["numpy"]
+        == np.__version__
+    )
+    assert "blend" not in str(
+        duckdb.read_parquet(str(package / "tables" / "runs.parquet")).fetchall()
+    )
 
 
 def test_a_package_merges_without_overwriting_results_that_came_out_differently(db):

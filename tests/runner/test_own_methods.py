@@ -17,6 +17,7 @@ from effortdb import runner
 from effortdb.runner import StudyError
 
 TWO = '[[grids]]\nlearners = ["mine:Mean", "mine:Largest", "1nn"]'
+TUNED = '[[methods]]\nname = "tuned"\nlearner = "mine:Mean"\ntune = { factor = [1, 2] }'
 
 
 def looped(model, frame):
@@ -215,3 +216,52 @@ def test_a_mailed_file_reruns_alone_and_says_when_it_needs_code(tmp_path):
     for words in (["sql", "from leaderboard"], ["table", "leaderboard"], ["report"], ["status"]):
         assert effortdb(db.parent, *words).returncode == 0
     assert not (db.parent / "imported").exists()
+
+
+def test_a_generator_kept_in_a_module_gives_the_same_bits_for_any_number_of_workers(tmp_path):
+    study = write_study(tmp_path, '[[grids]]\nlearners = [{ use = "mine:Mean", factor = [1, 2] }]')
+    source = tmp_path / "mine.py"
+    text = source.read_text().replace("float(np.mean(y))", "KEPT.choice(y) + OLD.random()")
+    source.write_text(
+        text + "import random\nKEPT, OLD = np.random.default_rng(0), random.Random(0)"
+    )
+    one, three = (run(study, tmp_path / f"{jobs}.duckdb", jobs=jobs) for jobs in (1, 3))
+    assert one.failures == []
+    assert predictions(one.db) == predictions(three.db)
+
+
+def test_rerunning_edited_code_leaves_no_cell_of_the_old_version(tmp_path):
+    study = write_study(tmp_path, 'protocol = "published"\n' + TUNED)
+    study.write_text(study.read_text().replace("datasets = [", 'datasets = ["demo_organic", '))
+    db = run(study).db
+    source = tmp_path / "mine.py"
+    source.write_text(source.read_text().replace("np.mean(y)", "np.median(y)"))
+    changes = runner.rerun(db, dataset="ours", method="tuned", jobs=1)
+    assert changes.outcome.tolist() == ["moved"] * 6
+    assert predictions(db) == predictions(run(study, tmp_path / "fresh.duckdb").db)
+
+
+def test_a_longer_timeout_retries_the_cell_that_timed_out(tmp_path):
+    body = '[[methods]]\nlearner = { use = "mine:Mean", pause = 0.05 }\ntimeout = '
+    assert len(run(write_study(tmp_path, body + "0.2")).failures) == 1
+    assert run(write_study(tmp_path, body + "0.2"), dry_run=True).pending == {"ours": 0}
+    assert run(write_study(tmp_path, body + "600")).failures == []
+
+
+def test_an_error_that_is_not_unicode_is_stored(tmp_path):
+    study = write_study(tmp_path, '[[methods]]\nlearner = { use = "mine:Mean", trouble = "raise" }')
+    source = tmp_path / "mine.py"
+    source.write_text(source.read_text().replace("no such luck", "caf\\udce9.csv"))
+    assert "caf?.csv" in run(study).failures[0].error
+
+
+def test_python_ranges_arrays_and_tuples_survive_a_rerun(tmp_path):
+    scaler = {"use": "sklearn.preprocessing:MinMaxScaler", "feature_range": (0, 2)}
+    study = {
+        "name": "p",
+        "datasets": ["demo_organic"],
+        "grids": [{"preprocessors": [scaler], "learners": [{"use": "knn", "k": range(1, 3)}]}],
+        "methods": [{"learner": "knn", "tune": {"k": np.arange(1, 4)}}],
+    }
+    db = run(study, tmp_path / "effort.duckdb").db
+    assert runner.rerun(db, jobs=1).outcome.tolist() == ["identical"] * 3

@@ -7,6 +7,7 @@ from studies import history, predictions, recomputed, rows, run, stamps, write_s
 from effortdb import runner
 from effortdb.estimators import LEARNERS, PREPROCESSORS
 from effortdb.runner import StudyError
+from effortdb.schema import DatabaseError
 
 BODY = """
 [[grids]]
@@ -203,3 +204,12 @@ def test_chronological_guessing_and_training_use_only_finished_projects(tmp_path
     guess = np.mean([np.abs(effort[p] - effort[row]).mean() for row, p in past.items()])
     assert rows(db, "select mae from guessing") == [(pytest.approx(guess),)]
     assert runner.rerun(db, jobs=1).outcome.tolist() == ["identical"]
+
+
+def test_a_measure_that_fails_on_real_errors_holds_up_only_its_own_study(tmp_path):
+    grid = '[[grids]]\nlearners = ["1nn", "zeror"]\n'
+    measure = '[[measures]]\nname = "tiny"\nsql = "avg(ae::tinyint)"\nbetter = "lower"'
+    with pytest.raises(DatabaseError, match='statistics of "broken"'):
+        run(write_study(tmp_path, grid + measure, name="broken"))
+    assert len(run(write_study(tmp_path, grid)).leaderboard()) == 2
+    assert len(run(write_study(tmp_path, grid, name="broken")).leaderboard()) == 2

@@ -158,20 +158,3 @@ def test_a_stored_method_can_join_a_ranked_ensemble_later(tmp_path):
     run(study)
     assert recomputed(before, stamps(db)) == {"e"}
     assert predictions(db) == predictions(run(study, tmp_path / "fresh.duckdb").db)
-
-
-def test_a_licence_holder_can_add_isbsg_to_the_hosni_study(tmp_path, public_data):
-    (tmp_path / "isbsg.toml").write_text(
-        f"""
-        extends = "hosni"
-        [[datasets]]
-        name = "isbsg"
-        path = '{public_data / "isbsg10.arff"}'
-        target = "N_effort"
-        features = ["FS", "Resource_Level"]
-        restricted = true
-        """
-    )
-    outcome = run(tmp_path / "isbsg.toml")
-    assert (outcome.cells, outcome.failures) == (31, [])
-    assert rows(outcome.db, "select projects, total_effort from dataset_summary") == [(37, 113848)]

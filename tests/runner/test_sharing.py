@@ -154,3 +154,29 @@ def test_a_run_refuses_a_file_that_is_not_ours(tmp_path):
         run(write_study(tmp_path, SMALL))
     assert [path.name for path in tmp_path.glob("effort*")] == ["effort.duckdb"]
     assert db.read_text() == "my thesis"
+
+
+def test_a_rerun_of_edited_code_lands_after_a_holder_lets_go(tmp_path):
+    db = run(write_study(tmp_path, '[[methods]]\nlearner = "mine:Largest"')).db
+    source = tmp_path / "mine.py"
+    source.write_text(source.read_text().replace("max(y)", "5.0"))
+    with held(db, True), pytest.raises(runner.RunError, match="results are waiting"):
+        runner.rerun(db, jobs=1, wait=0)
+    runner.drop(db=db, unused=True)
+    assert predictions(db) == {("ours", "Largest"): [5.0] * 12}
+
+
+def test_a_shared_member_that_moves_leaves_no_ensemble_stale(tmp_path, capsys):
+    members = '[[grids]]\nlearners = ["1nn", "mine:Mean"]\n'
+    other = write_study(
+        tmp_path, members + '[[ensembles]]\nname = "e"\nmembers = ["1nn", "Mean"]', "other"
+    )
+    db = run(other).db
+    run(write_study(tmp_path, members))
+    (tmp_path / "trouble").write_text("shift")
+    runner.rerun(db, experiment="study", method="Mean", jobs=1)
+    assert '1 cell of "other" rested on what moved' in capsys.readouterr().err
+    assert ("ours", "e") not in predictions(db)
+    assert run(other).computed == 1
+    (tmp_path / "trouble").unlink()
+    assert runner.rerun(db, method="Mean", jobs=1).outcome.tolist() == ["moved"] * 3
