@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from .folds import Floats, Folds
 
@@ -47,23 +47,22 @@ class Parameter:
     def checked(self, name: str, value: Any) -> Any:
         if value is None and self.default is None:
             return None
-        if self.kind is bool:
-            fits, wanted = isinstance(value, bool), "true or false"
-        else:
-            whole = self.kind is int
-            fits = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-            fits = fits and -(2**62) < value < 2**62
-            wanted = "a whole number" if whole else "a finite number"
-        if fits and (value < self.low or (self.exclusive and value == self.low)):
-            fits, wanted = (
-                False,
-                f"above {self.low:g}" if self.exclusive else f"{self.low:g} or more",
-            )
-        elif fits and value > self.high:
-            fits, wanted = False, f"{self.high:g} or less"
-        if not fits:
+        if wanted := self._unmet(value):
             raise EstimatorError(f"has {name} = {value!r}; {name} must be {wanted}.")
-        return self.kind(value)
+        return cast(Any, self.kind)(value)
+
+    def _unmet(self, value: Any) -> str | None:
+        """What the value should be, if it is not."""
+        if self.kind is bool:
+            return None if isinstance(value, bool) else "true or false"
+        whole = self.kind is int
+        fits = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        number = cast(float, value)
+        if not (fits and abs(number) < 2**62):
+            return "a whole number" if whole else "a finite number"
+        if number < self.low or (self.exclusive and number == self.low):
+            return f"above {self.low:g}" if self.exclusive else f"{self.low:g} or more"
+        return f"{self.high:g} or less" if number > self.high else None
 
 
 def _one_pass(rows: int, columns: int, settings: Settings) -> float:
