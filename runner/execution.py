@@ -104,11 +104,9 @@ class Execution:
                 self._submit()
                 if todo and not (self._running or self._queue):
                     raise RunError("A member's result left the database meanwhile. Run it again.")
+                self._ledger.commit_if_due(self._agenda.look)
                 for future in wait(self._running, 0.25, FIRST_COMPLETED).done:
                     self._collect(self._running.pop(future), future)
-                self._submit()
-                if todo:
-                    self._ledger.commit_if_due(self._agenda.look)
                 progress.show(total - len(todo), self._spent)
 
     def _release_derived(self) -> None:

@@ -42,6 +42,9 @@ class Ledger:
     def commit_if_due(self, look: Callable[[Connection], None]) -> None:
         """Commit what is waiting unless the file is taken, and let the caller look at it."""
         start = time.monotonic()
+        # Loaded while the workers are busy, and not once the file is held.
+        from ..schema import udfs  # noqa: F401
+
         if start < self._next_commit or not waiting.files(self.db):
             return
         try:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,11 +76,15 @@ def changes(
     with suppress(LockedError):
         waiting.commit_waiting(db, wait=1)
     with ExitStack() as stack:
+        first = stack.enter_context(Workers())
+        first.start_ahead()
+        # Each experiment has workers of its own, since two may have modules of the same name.
+        workers = chain([first], (stack.enter_context(Workers()) for _ in count()))
         # All are planned before any runs, since experiments may share the results that move.
         with connect(db, wait=min(wait, 10)) as con:
             wanted = {"dataset": dataset, "method": method}
             reruns = [
-                _Rerun(con, db, name, chosen, given, stack.enter_context(Workers()))
+                _Rerun(con, db, name, chosen, given, next(workers))
                 for name, chosen in chosen_cells(con, experiment, wanted, failed, where).items()
             ]
         return [change for one in reruns for change in one.run(jobs, scheduler, wait, progress)]
@@ -160,8 +165,8 @@ class _Rerun:
             if cell.method.name in moved and self._is_changed(cell)
         ]:
             ledger.keep(moves=moves)
-        for name, count in (ledger.finish(_pending) - self._pending).items():
-            say(f'{counted(count, "cell")} of "{name}" rested on what moved. Run that study again.')
+        for name, cells in (ledger.finish(_pending) - self._pending).items():
+            say(f'{counted(cells, "cell")} of "{name}" rested on what moved. Run that study again.')
         return [self._change(cell, cell.method.name in moved) for cell in self._cells]
 
     def _review(self, cell: Cell, result: Result) -> Result:

@@ -79,22 +79,28 @@ class Workers:
         for process in list(self._all):
             self._end(process)
 
+    def start_ahead(self) -> None:
+        """Start one worker now, so that it loads its libraries while the caller plans."""
+        with self._lock:
+            self._idle.append(self._start(warm=True))
+
     def _acquire(self) -> "subprocess.Popen[bytes]":
         with self._lock:
             if self._closed:
                 raise WorkerDied(0, "")
-            if self._idle:
-                return self._idle.pop()
-            start = f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as w; w.serve()"
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-c", start],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**os.environ, **_ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1", "PYTHONHASHSEED": "0"},
-                start_new_session=True,  # Ctrl-C is the parent's to handle
-            )
-            self._all.add(process)
-            return process
+            return self._idle.pop() if self._idle else self._start(warm=False)
+
+    def _start(self, warm: bool) -> "subprocess.Popen[bytes]":
+        code = f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as w; w.serve({warm})"
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", code],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1", "PYTHONHASHSEED": "0"},
+            start_new_session=True,  # Ctrl-C is the parent's to handle
+        )
+        self._all.add(process)
+        return process
 
     def _end(self, process: "subprocess.Popen[bytes]") -> int:
         if sys.platform != "win32":
@@ -139,7 +145,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-def serve() -> None:
+def serve(warm: bool) -> None:
     """A worker's main loop."""
     global _replies
     requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -158,6 +164,10 @@ def serve() -> None:
     if sys.platform == "linux":  # for C code that never lets the thread below run
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     threading.Thread(target=listen, daemon=True).start()
+    if warm:
+        from ..estimators.jit import load_runtime
+
+        load_runtime()
     while True:
         request = inbox.get()
         try:
