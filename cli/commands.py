@@ -90,6 +90,8 @@ def rerun_command(db: str, format: str, **options: Any) -> int:
 def table_command(
     name: str | None, db: str, names: list[tuple[str, str]] | None, **options: Any
 ) -> None:
+    if name is None and (options["datasets"] or options["methods"]):
+        raise StudyError("Give the table's name first, as in: effortdb table borda --dataset china")
     if name is None:
         _show(listings.rows_of([*reports.table_names().items()], ("table", "shows")), "table")
     else:

@@ -11,7 +11,7 @@ from ..schema import DEFAULT_DB, LockedError, connect, sql
 from . import plan_store, result_store, waiting
 from .execution import Agenda, Execution
 from .ledger import Ledger
-from .messages import RunError, StudyError, say
+from .messages import RunError, say
 from .plan import Plan, plan
 from .pools import open_pool
 from .provenance import run_row
@@ -67,8 +67,6 @@ def run(
     """
     start, db = time.monotonic(), Path(db).expanduser()
     file = read_study(study)
-    if not db.parent.is_dir():
-        raise StudyError(f"There is no folder {db.parent} to keep {db.name} in.")
     with Workers() as workers:
         planned = plan(file, workers)
         if not dry_run:

@@ -46,7 +46,7 @@ def put(db: Path, batch: Batch) -> None:
     folder = waiting_folder(db)
     partial = folder / f"{time.time_ns():020d}-{os.getpid()}.partial"
     while True:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # another run has just tidied the empty folder away
             file = partial.open("wb")
             break

@@ -51,7 +51,7 @@ def command(finished, tmp_path, monkeypatch, capsys):
         (["run", "dmo"], 'Did you mean "demo"?'),
         (["run", "projects.csv"], "effortdb init projects.csv"),
         (["run", "demo", "--jobs", "0"], "must be 1 or more"),
-        (["run", "demo", "--db", "no/such/folder.duckdb"], "no folder"),
+        (["table", "--dataset", "ours", "borda"], "name first"),
         (["sql", "from leaderbord"], "leaderboard"),
         (["sql", "select mea from measures"], "mae"),
         (["sql", "delete from predictions"], "--write"),

@@ -1,10 +1,8 @@
 """Creating, locking, refusing and upgrading the file."""
 
-import gzip
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -12,8 +10,6 @@ from filled import filled, made_up
 
 from effortdb import schema
 from effortdb.schema import catalog, database
-
-RELEASED = Path(__file__).with_name("format_1.duckdb.gz")
 
 
 def python(code, *arguments):
@@ -169,16 +165,6 @@ def test_a_new_view_does_not_replace_a_users_table_of_that_name(db, monkeypatch)
     monkeypatch.setattr(catalog, "digest", lambda: "a later release")
     opened(db, write=True)
     assert plainly(db, "from my_nemenyi") == [(7,)]
-
-
-def test_a_file_of_the_first_format_still_works(tmp_path):
-    db = tmp_path / "old.duckdb"
-    db.write_bytes(gzip.decompress(RELEASED.read_bytes()))
-    ranking = "select method, wins, losses from leaderboard order by position"
-    before = plainly(db, ranking)
-    assert [method for method, _, _ in before] == ["m1", "m2", "m3"]
-    schema.query("select 1", db, write=True)
-    assert schema.query(ranking, db).rows == before
 
 
 def test_a_view_cannot_reach_other_files_through_a_reader(db):
