@@ -18,8 +18,14 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     options = vars(parser().parse_args(words))
     name = options.pop("command")
+    received = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)  # a library may turn the exception into one of its own
+        raise KeyboardInterrupt
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, interrupt)
     try:
         from . import commands
 
@@ -29,7 +35,7 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (Exception, KeyboardInterrupt) as error:
-        if (known := _explained(error)) is None:
+        if (known := _explained(KeyboardInterrupt() if received else error)) is None:
             raise
         status, message = known
         print(message, file=sys.stderr)
@@ -37,8 +43,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _explained(error: BaseException) -> tuple[int, str] | None:
-    causes = (error, error.__cause__, error.__context__)
-    if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+    if isinstance(error, KeyboardInterrupt):
         return (
             INTERRUPTED,
             "Interrupted. Finished cells are kept; the same command goes on from there.",

@@ -50,7 +50,7 @@ def prompt(db: str, answer: Callable[[str], None]) -> None:
             except schema.DatabaseError as error:
                 failure = error
                 say(f"Error: {error}")
-            except (KeyboardInterrupt, RuntimeError):
+            except KeyboardInterrupt:
                 say("Interrupted.")
             text = ""
         if ended:

@@ -50,7 +50,7 @@ def connect(
         with private_instance() as con:
             _attach(con, file, write=False, wait=wait)
             _format(con, file)
-    with private_instance(temp_directory=f"{file.absolute()}.tmp") as con:
+    with _interruptible(), private_instance(temp_directory=f"{file.absolute()}.tmp") as con:
         _attach(con, file, write=write, wait=wait)
         version, definitions = _format(con, file)
         if write and (version, definitions) != (FORMAT_VERSION, catalog.digest()):
@@ -67,6 +67,17 @@ def connect(
         if not write and not external:
             con.execute("set enable_external_access = false")
         yield con
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """DuckDB reports a Ctrl-C that arrives during a statement as a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
 
 
 def private_instance(**settings: str | int) -> Connection:

@@ -124,3 +124,12 @@ def test_a_full_disk_is_named_and_leaves_a_sound_file(tmp_path, unbroken, begun,
         assert done.returncode == 1
         assert "File too large" in done.stderr
     assert_resumes(tmp_path, unbroken[0])
+
+
+def test_ctrl_c_inside_a_query_is_an_interruption_and_no_error(tmp_path, begun):
+    endless = "select sum(hash(range)) from range(10000000000000)"
+    process = start(tmp_path, "sql", endless, "--db", str(begun))
+    until(lambda: psutil.Process(process.pid).cpu_times().user > 2)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate()
+    assert (process.returncode, errors.split(".")[0]) == (130, "Interrupted")
