@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -18,14 +17,9 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     options = vars(parser().parse_args(words))
     name = options.pop("command")
-    received = []
+    from . import signals
 
-    def interrupt(number: int, _: object) -> None:
-        received.append(number)  # a library may turn the exception into one of its own
-        raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, interrupt)
+    received = signals.watch()
     try:
         from . import commands
 

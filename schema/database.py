@@ -20,6 +20,7 @@ DEFAULT_DB = "effort.duckdb"
 CATALOG = "effortdb"  # the name that the file is attached under
 FORMAT_VERSION = 1
 MIGRATIONS: dict[int, str] = {}  # a format version -> the SQL that reaches it from the one before
+_open: list[Connection] = []
 
 
 @contextmanager
@@ -50,7 +51,7 @@ def connect(
         with private_instance() as con:
             _attach(con, file, write=False, wait=wait)
             _format(con, file)
-    with _interruptible(), private_instance(temp_directory=f"{file.absolute()}.tmp") as con:
+    with private_instance(temp_directory=f"{file.absolute()}.tmp") as con, _interruptible(con):
         _attach(con, file, write=write, wait=wait)
         version, definitions = _format(con, file)
         if write and (version, definitions) != (FORMAT_VERSION, catalog.digest()):
@@ -69,15 +70,25 @@ def connect(
         yield con
 
 
+def interrupt() -> None:
+    """Stop every running statement, from any thread. DuckDB does not always see Ctrl-C."""
+    for con in list(_open):
+        with suppress(duckdb.Error):
+            con.interrupt()
+
+
 @contextmanager
-def _interruptible() -> Iterator[None]:
-    """DuckDB reports a Ctrl-C that arrives during a statement as a RuntimeError."""
+def _interruptible(con: Connection) -> Iterator[None]:
+    _open.append(con)
     try:
         yield
     except RuntimeError as error:
-        if str(error) == "Query interrupted":
-            raise KeyboardInterrupt from None
-        raise
+        if str(error) != "Query interrupted":  # how DuckDB passes on a Ctrl-C that it does see
+            raise
+        con.interrupt()
+        raise KeyboardInterrupt from None
+    finally:
+        _open.remove(con)
 
 
 def private_instance(**settings: str | int) -> Connection:

@@ -32,7 +32,7 @@ def command(finished, tmp_path, monkeypatch, capsys):
     """Runs a command in a copy of the finished study's folder: its status, output and messages."""
     shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("effortdb.cli.signals.watch", list)
 
     def command(*words):
         try:

@@ -131,5 +131,8 @@ def test_ctrl_c_inside_a_query_is_an_interruption_and_no_error(tmp_path, begun):
     process = start(tmp_path, "sql", endless, "--db", str(begun))
     until(lambda: psutil.Process(process.pid).cpu_times().user > 2)
     process.send_signal(signal.SIGINT)
-    _, errors = process.communicate()
+    try:
+        _, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
     assert (process.returncode, errors.split(".")[0]) == (130, "Interrupted")
