@@ -11,6 +11,7 @@ from studies import history, predictions, rows, run, write_study
 
 from effortdb import runner
 from effortdb.runner import StudyError
+from effortdb.schema import sql
 
 from support import reference
 
@@ -112,7 +113,7 @@ def test_importing_again_replaces_and_a_refused_file_makes_no_database(tmp_path)
     assert rows(db, "select label from estimates where project = 1") == [("l",)]
 
 
-def test_imported_reference_predictions_give_rs_counts(tmp_path):
+def test_imported_reference_predictions_give_rs_values(tmp_path):
     folder = reference("reference/statistics")
     frames = [
         pd.read_csv(path)
@@ -130,6 +131,34 @@ def test_imported_reference_predictions_give_rs_counts(tmp_path):
         "select dataset, measure, method, wins, ties, losses from win_tie_loss",
     )
     assert set(found) == set(counts.iloc[:, :6].itertuples(index=False, name=None))
+
+    db = tmp_path / "e.duckdb"
+    ours = sql("from measures join borda using (dataset, method)", db).set_index(
+        ["dataset", "method"]
+    )
+    theirs = pd.read_csv(folder / "measures.csv").rename(
+        columns=lambda c: c.lower().removeprefix("borda_")
+    )
+    theirs = (
+        theirs.set_index(["case", "method"])
+        .loc[ours.index]
+        .drop(columns=["n_nonpositive", "pred25_strict"])
+    )
+    assert ours[theirs.columns].to_numpy(float) == pytest.approx(theirs.to_numpy(float), rel=1e-8)
+    groups = json.loads((folder / "groups.json").read_text())
+    for dataset, method, cluster in rows(
+        db, "select dataset, method, cluster from scott_knott where dataset <> 'edge_boundaries'"
+    ):
+        assert cluster == groups[dataset]["scott_knott"]["boxcox_blocked"]["groups"][method]
+    pairs = (
+        pd.read_csv(folder / "pairwise.csv").query("vector == 'AE'").set_index(["case", "a", "b"])
+    )
+    tested = sql("from comparisons where measure = 'mae'", db).set_index(
+        ["dataset", "method", "rival"]
+    )
+    expected = pairs.p_signed_rank[pairs.index.isin(tested.index)]
+    assert len(expected) >= 6 * 66
+    assert tested.p_value[expected.index].tolist() == pytest.approx(expected.tolist(), rel=1e-8)
 
 
 def test_a_package_reads_back_whole_and_can_be_rerun(db):
