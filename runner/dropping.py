@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from ..schema import DEFAULT_DB, invalidate, refresh, transaction
+from ..schema.database import Location
 from . import plan_store, result_store, waiting
 from .messages import StudyError
 from .rows import select
-from .running import PathLike
 
 
 def drop(
     experiment: str | None = None,
-    db: PathLike = DEFAULT_DB,
+    db: Location = DEFAULT_DB,
     *,
     unused: bool = False,
     wait: float = 60.0,

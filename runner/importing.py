@@ -12,6 +12,7 @@ import numpy as np
 from ..data import Dataset, read_columns
 from ..estimators.folds import Floats, Ints
 from ..schema import DEFAULT_DB, refresh, transaction
+from ..schema.database import Location
 from . import plan_store, result_store, waiting
 from .cells import digest
 from .messages import StudyError, counted, listed, say, suggestion
@@ -20,7 +21,6 @@ from .predictor import grouped
 from .provenance import run_row
 from .results import Result, now
 from .rows import Connection, Row, insert, select
-from .running import PathLike
 from .splits import leave_one_out
 
 COLUMNS = ("dataset", "method", "project", "actual", "predicted")
@@ -45,7 +45,7 @@ class _Target:
 
 
 def import_predictions(
-    source: Any, db: PathLike = DEFAULT_DB, *, experiment: str, wait: float = 60.0
+    source: Any, db: Location = DEFAULT_DB, *, experiment: str, wait: float = 60.0
 ) -> Imported:
     """Store a file's or frame's predictions, so that they rank beside an experiment's own.
 

@@ -17,7 +17,7 @@ from ..schema import (
     refresh,
     transaction,
 )
-from ..schema.database import private_instance
+from ..schema.database import Location, private_instance
 from ..schema.sources import literal
 from . import plan_store, result_store, waiting
 from .cells import digest
@@ -28,14 +28,13 @@ from .provenance import versions
 from .result_store import RESULT_TABLES
 from .results import Result
 from .rows import Connection, Row, insert, select
-from .running import PathLike
 
 MANIFEST = "package.json"
 # For readers without effortdb. All but `estimates` are aggregates, which restricted data may show.
 VIEWS = ("estimates", "dataset_summary", "measures", "win_tie_loss", "scott_knott", "leaderboard")
 
 
-def export(out: PathLike, db: PathLike = DEFAULT_DB, *, experiment: str | None = None) -> Path:
+def export(out: Location, db: Location = DEFAULT_DB, *, experiment: str | None = None) -> Path:
     """Write an experiment's tables, study and versions into the folder `out`.
 
     Of a restricted dataset the package holds only aggregates: no project, split or prediction.
@@ -116,8 +115,8 @@ def _write(con: Connection, name: str, folder: Path) -> None:
 
 
 def import_package(
-    folder: PathLike,
-    db: PathLike = DEFAULT_DB,
+    folder: Location,
+    db: Location = DEFAULT_DB,
     *,
     experiment: str | None = None,
     wait: float = 60.0,

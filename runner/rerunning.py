@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..schema import DEFAULT_DB, LockedError, connect
+from ..schema.database import Location
 from . import plan_store, result_store, waiting
 from .cells import Cell, CellMaker, with_dependants
 from .choosing import Wanted, chosen_cells
@@ -24,7 +25,7 @@ from .predictor import grouped
 from .provenance import run_row
 from .results import Result
 from .rows import Connection
-from .running import DEFAULT_WAIT, PathLike
+from .running import DEFAULT_WAIT
 from .study_file import StudyFile, StudyLike, read_study, restored, validated
 from .workers import Workers
 
@@ -45,7 +46,7 @@ class Change(NamedTuple):
     error: str | None = None
 
 
-def rerun(db: PathLike = DEFAULT_DB, **options: Any) -> "pd.DataFrame":
+def rerun(db: Location = DEFAULT_DB, **options: Any) -> "pd.DataFrame":
     """Recompute the cells that meet every condition, and whatever is built from them.
 
     The conditions are `experiment`, `dataset`, `method`, `failed` and `where`, which is SQL over
@@ -57,7 +58,7 @@ def rerun(db: PathLike = DEFAULT_DB, **options: Any) -> "pd.DataFrame":
 
 
 def changes(
-    db: PathLike = DEFAULT_DB,
+    db: Location = DEFAULT_DB,
     *,
     experiment: str | None = None,
     dataset: Wanted = None,

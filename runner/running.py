@@ -1,6 +1,5 @@
 """`run`: compute the cells of a study that the database lacks."""
 
-import os
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..schema import DEFAULT_DB, LockedError, connect, sql
+from ..schema.database import Location
 from . import plan_store, result_store, waiting
 from .execution import Agenda, Execution
 from .ledger import Ledger
@@ -22,7 +22,6 @@ from .workers import Workers
 if TYPE_CHECKING:
     import pandas as pd
 
-PathLike = str | os.PathLike[str]
 DEFAULT_WAIT = 600.0
 ROUNDS = 3
 
@@ -50,7 +49,7 @@ class Outcome:
 
 def run(
     study: StudyLike,
-    db: PathLike = DEFAULT_DB,
+    db: Location = DEFAULT_DB,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
