@@ -9,8 +9,8 @@ import numpy as np
 from effortdb.data import Dataset, Source, load
 from effortdb.estimators import Folds
 from effortdb.estimators.folds import Floats
-from effortdb.runner.estimate_range import predictions, ranges, refits
-from effortdb.runner.predictor import kinds
+from effortdb.runner.compute.intervals import predictions, ranges, refits
+from effortdb.runner.compute.pipeline import kinds
 from effortdb.schema import scores
 
 from . import histories

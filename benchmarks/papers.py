@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from effortdb.runner.plan import plan
-from effortdb.runner.study_file import read_study
-from effortdb.runner.workers import Workers
+from effortdb.runner.parallel.workers import Workers
+from effortdb.runner.plan.build import plan
+from effortdb.runner.study.load import read_study
 from effortdb.schema import query
 
 from .estimators import WEKA_LEARNERS

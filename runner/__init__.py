@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .messages import RunError, StudyError
+from .study.errors import RunError, StudyError
 
 if TYPE_CHECKING:
-    from .dropping import drop
-    from .estimating import Estimates, estimate
-    from .importing import import_predictions
-    from .listings import datasets, failures, methods, status
-    from .packages import export, import_package
-    from .rerunning import rerun
-    from .running import Outcome, run
-    from .study_file import bundled_studies
+    from .commands.drop import drop
+    from .commands.estimate import Estimates, estimate
+    from .commands.import_predictions import import_predictions
+    from .commands.replication import export, import_package
+    from .commands.rerun import rerun
+    from .commands.run import Outcome, run
+    from .commands.status import datasets, failures, methods, status
+    from .study.load import bundled_studies
 
 __all__ = [
     "Estimates",
@@ -35,14 +35,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "dropping": ("drop",),
-    "estimating": ("Estimates", "estimate"),
-    "importing": ("import_predictions",),
-    "listings": ("datasets", "failures", "methods", "status"),
-    "packages": ("export", "import_package"),
-    "rerunning": ("rerun",),
-    "running": ("Outcome", "run"),
-    "study_file": ("bundled_studies",),
+    "commands.drop": ("drop",),
+    "commands.estimate": ("Estimates", "estimate"),
+    "commands.import_predictions": ("import_predictions",),
+    "commands.status": ("datasets", "failures", "methods", "status"),
+    "commands.replication": ("export", "import_package"),
+    "commands.rerun": ("rerun",),
+    "commands.run": ("Outcome", "run"),
+    "study.load": ("bundled_studies",),
 }
 
 

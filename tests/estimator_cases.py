@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from effortdb.estimators import (
-    CATEGORY,
-    NUMBER,
-    ORDINAL,
-    Folds,
-    encode,
-    learner,
-    preprocessor,
-)
+from effortdb.estimators import CATEGORY, NUMBER, ORDINAL, Folds, encode, learner, preprocessor
 
 
 def projects(rows, columns, seed=0):

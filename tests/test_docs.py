@@ -12,7 +12,7 @@ from studies import rows, run
 
 from effortdb import runner
 from effortdb.cli.arguments import parser
-from effortdb.runner import study
+from effortdb.runner.study import model
 
 from support import ROOT
 
@@ -77,7 +77,7 @@ def test_every_command_key_and_call_is_documented():
     assert [name for name in commands if not re.search(f"`{name}[ `]", page("commands"))] == []
     assert all(f"effortdb {name}" in own.format_help() for name, own in commands.items())
     text = page("study-file") + page("own-data") + page("python")
-    tables = [table for table in vars(study).values() if hasattr(table, "__pydantic_fields__")]
+    tables = [table for table in vars(model).values() if hasattr(table, "__pydantic_fields__")]
     keys = {key for table in tables for key in table.model_fields}
     assert [key for key in keys if not re.search(rf"\b{key}\b", text)] == []
     assert [name for name in runner.__all__ if name not in page("python")] == []

@@ -15,14 +15,7 @@ from estimator_cases import (
     untidy_projects,
 )
 
-from effortdb.estimators import (
-    LEARNERS,
-    PREPROCESSORS,
-    Folds,
-    encode,
-    learner,
-    preprocessor,
-)
+from effortdb.estimators import LEARNERS, PREPROCESSORS, Folds, encode, learner, preprocessor
 
 pytestmark = pytest.mark.filterwarnings("error")
 

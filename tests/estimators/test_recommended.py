@@ -10,8 +10,8 @@ from sklearn.preprocessing import scale
 from effortdb.data import Source, load
 from effortdb.estimators import CATEGORY, NUMBER, ORDINAL, Folds, encode, learner
 from effortdb.estimators.learners import robust_bayes
-from effortdb.runner.estimate_range import predictions
-from effortdb.runner.predictor import kinds
+from effortdb.runner.compute.intervals import predictions
+from effortdb.runner.compute.pipeline import kinds
 from effortdb.schema import scores
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from effortdb.runner.method import Step
-from effortdb.runner.outside import pack
-from effortdb.runner.workers import Workers
+from effortdb.runner.parallel.workers import Workers
+from effortdb.runner.study.methods import Step
+from effortdb.runner.user_code.load import pack
 
 # Each defines `f`, whose behaviour depends on N.
 REACHABLE = {

@@ -10,7 +10,7 @@ import pytest
 from effortdb.data import DataError, Source, load
 from effortdb.estimators import EstimatorError
 from effortdb.runner import estimate
-from effortdb.runner.estimate_range import ranges, refits
+from effortdb.runner.compute.intervals import ranges, refits
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
 

@@ -158,8 +158,8 @@ def test_a_cell_has_the_same_bits_however_the_work_is_divided(tmp_path, monkeypa
     tuned = {"name": "tuned", "preprocessors": ["lc"], "learner": "svr", "tune": {"c": [1, 50]}}
     study = in_python(history(21), grids=EVERYTHING, methods=[tuned])
     together = predictions(run(study, tmp_path / "together.duckdb").db)
-    monkeypatch.setattr("effortdb.runner.units.UNIT_SECONDS", 1e-6)
-    monkeypatch.setattr("effortdb.runner.units.FEWEST_FOLDS", 8)
+    monkeypatch.setattr("effortdb.runner.parallel.batches.UNIT_SECONDS", 1e-6)
+    monkeypatch.setattr("effortdb.runner.parallel.batches.FEWEST_FOLDS", 8)
     study["grids"] = EVERYTHING[::-1]
     assert predictions(run(study, tmp_path / "apart.duckdb", jobs=3).db) == together
 

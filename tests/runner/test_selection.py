@@ -9,8 +9,8 @@ from studies import fits, history, predictions, recomputed, rows, run, stamps, w
 from effortdb import runner
 from effortdb.data import Dataset
 from effortdb.estimators import KNN
-from effortdb.runner.splits import split
-from effortdb.runner.study import Validation
+from effortdb.runner.plan.splits import split
+from effortdb.runner.study.model import Validation
 
 SIZE, KS = 20, [1, 2, 4, 8]
 FRAME = history(SIZE, seed=3)

@@ -3,8 +3,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from effortdb.data import Dataset
-from effortdb.runner.splits import split
-from effortdb.runner.study import Validation
+from effortdb.runner.plan.splits import split
+from effortdb.runner.study.model import Validation
 
 
 def dataset(size, name="d", **dates):

@@ -8,8 +8,8 @@ from studies import run, write_study
 
 from effortdb.data import DataError
 from effortdb.runner import StudyError, bundled_studies
-from effortdb.runner.expand import expand
-from effortdb.runner.study_file import read_study
+from effortdb.runner.study.expand import expand
+from effortdb.runner.study.load import read_study
 from effortdb.schema import DatabaseError
 
 METHOD = '[[methods]]\nname = "m"\nlearner = "knn"\n'

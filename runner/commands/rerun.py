@@ -1,0 +1,233 @@
+"""`rerun`: compute chosen cells again from what the database holds, and say what moved."""
+
+import json
+from collections import Counter
+from contextlib import ExitStack, closing, suppress
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ...schema import DEFAULT_DB, LockedError, connect
+from ...schema.database import Location
+from ..compute.pipeline import grouped
+from ..compute.result import Result
+from ..parallel.local import open_pool
+from ..parallel.scheduler import Agenda, Execution
+from ..parallel.workers import Workers
+from ..plan.build import outside_code, problem
+from ..plan.cells import Cell, CellMaker, with_dependants
+from ..store import journal, plans, results
+from ..store.provenance import run_row
+from ..store.rows import Connection
+from ..store.writer import Ledger
+from ..study.errors import StudyError, counted, listed, say
+from ..study.expand import expand
+from ..study.load import StudyFile, StudyLike, read_study, restored, validated
+from .cell_filter import Wanted, chosen_cells
+from .run import DEFAULT_WAIT
+from .status import frame_of, rows_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..user_code.load import Code
+
+
+class Change(NamedTuple):
+    experiment: str
+    dataset: str
+    method: str
+    outcome: str  # identical, moved, computed (there was nothing to compare with) or failed
+    moved: int | None = None  # how many predictions differ
+    largest_move: float | None = None
+    largest_relative_move: float | None = None  # as a share of that project's actual effort
+    error: str | None = None
+
+
+def rerun(db: Location = DEFAULT_DB, **options: Any) -> "pd.DataFrame":
+    """Recompute the cells that meet every condition, and whatever is built from them.
+
+    The conditions are `experiment`, `dataset`, `method`, `failed` and `where`, which is SQL over
+    the columns of `cell_status` and `measures`. `study` is needed only to find estimators of your
+    own that were Python objects, or whose files have moved. `jobs`, `scheduler`, `wait` and
+    `progress` are as for `run`. Returns one row for each cell, saying how far it moved.
+    """
+    return frame_of(rows_of(changes(db, **options), Change._fields))
+
+
+def changes(
+    db: Location = DEFAULT_DB,
+    *,
+    experiment: str | None = None,
+    dataset: Wanted = None,
+    method: Wanted = None,
+    failed: bool = False,
+    where: str | None = None,
+    study: StudyLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    wait: float = DEFAULT_WAIT,
+    progress: bool = True,
+) -> list[Change]:
+    """`rerun`, without pandas."""
+    db, given = Path(db).expanduser(), None if study is None else read_study(study)
+    experiment = experiment or (given and given.study.name)
+    with suppress(LockedError):
+        journal.commit_waiting(db, wait=1)
+    with ExitStack() as stack:
+        first = stack.enter_context(Workers())
+        first.start_ahead()
+        # Each experiment has workers of its own, since two may have modules of the same name.
+        workers = chain([first], (stack.enter_context(Workers()) for _ in count()))
+        # All are planned before any runs, since experiments may share the results that move.
+        with connect(db, wait=min(wait, 10)) as con:
+            wanted = {"dataset": dataset, "method": method}
+            reruns = [
+                _Rerun(con, db, name, chosen, given, next(workers))
+                for name, chosen in chosen_cells(con, experiment, wanted, failed, where).items()
+            ]
+        return [change for one in reruns for change in one.run(jobs, scheduler, wait, progress)]
+
+
+class _Rerun:
+    """The chosen cells of one experiment."""
+
+    def __init__(
+        self,
+        con: Connection,
+        db: Path,
+        name: str,
+        chosen: dict[str, set[str]],
+        given: StudyFile | None,
+        workers: Workers,
+    ) -> None:
+        self._db, self._name, self._workers = db, name, workers
+        self._file = _stored_study(con, db, name, given)
+        self._methods = expand(self._file.study)
+        self._stored = plans.stored_cells(con, name)
+        self._codes: dict[str, Code] = {}
+        self._cells = self._planned(con, chosen)
+        if changed := {
+            c.method.name for c in self._cells if self._is_changed(c) and c.method.is_fitted
+        }:
+            # A method's results must come from one version of its code, on every dataset.
+            names = {self._methods[method].parent or method for method in changed}
+            say(
+                f"The code of {listed(sorted(names))} has changed, so all its cells are recomputed."
+            )
+            datasets = dict.fromkeys(dataset for dataset, _ in self._stored)
+            self._cells = self._planned(
+                con, {one: chosen.get(one, set()) | names for one in datasets}
+            )
+        self._before = results.load(con, {self._stored[cell.key] for cell in self._cells})
+        self._after: dict[str, Result] = {}
+        self._pending = _pending(con)
+
+    def _is_changed(self, cell: Cell) -> bool:
+        return cell.fingerprint != self._stored[cell.key]
+
+    def _planned(self, con: Connection, chosen: dict[str, set[str]]) -> list[Cell]:
+        methods, again = self._methods, {}
+        for dataset, names in chosen.items():
+            candidates = {name for name, method in methods.items() if method.parent in names}
+            again[dataset] = with_dependants(methods, names | candidates)
+        needed = (methods[name] for name in sorted(set().union(*again.values())))
+        try:
+            self._codes = outside_code(needed, self._file.folders, self._workers)
+        except StudyError as error:
+            raise StudyError(f"{self._file.place}: {error}") from None
+        maker = CellMaker(methods, {key: code.digest for key, code in self._codes.items()})
+        cells: list[Cell] = []
+        for dataset, names in again.items():
+            settled = {name: self._stored[dataset, name] for name in methods.keys() - names}
+            loaded = problem(plans.read_dataset(con, self._name, dataset), self._file.study)
+            cells += [cell for cell in maker.cells(loaded, settled) if cell.method.name in names]
+        return _buildable(con, cells)
+
+    def run(
+        self, jobs: int | None, scheduler: str | None, wait: float, progress: bool
+    ) -> list[Change]:
+        agenda = Agenda(self._cells, again=True)
+        with connect(self._db) as con:
+            agenda.look(con)
+        run = run_row(
+            self._name, "rerun", self._file.text, self._file.study.seed, self._codes.values()
+        )
+        ledger = Ledger(self._db, run, wait)
+        pool = open_pool(self._workers, jobs, scheduler)
+        with ledger.committing_if_stopped(), closing(pool):
+            Execution(agenda, self._codes, pool, ledger, self._review).run(self._name, progress)
+        moved = self._moved()
+        if moves := [
+            [self._name, *cell.key, self._stored[cell.key], cell.fingerprint]
+            for cell in self._cells
+            if cell.method.name in moved and self._is_changed(cell)
+        ]:
+            ledger.keep(moves=moves)
+        for name, cells in (ledger.finish(_pending) - self._pending).items():
+            say(f'{counted(cells, "cell")} of "{name}" rested on what moved. Run that study again.')
+        return [self._change(cell, cell.method.name in moved) for cell in self._cells]
+
+    def _review(self, cell: Cell, result: Result) -> Result:
+        self._after[cell.fingerprint] = result
+        earlier = self._before.get(cell.fingerprint)
+        return earlier if result.error and earlier and not earlier.error else result
+
+    def _earlier(self, cell: Cell) -> Result | None:
+        earlier = self._before.get(self._stored[cell.key])
+        return None if earlier is None or earlier.error else earlier
+
+    def _moved(self) -> set[str]:
+        """The methods that take their changed code's results: all but those that it only broke."""
+        moved: set[str] = set()
+        changed = grouped(filter(self._is_changed, self._cells), lambda cell: cell.method.name)
+        for cells in changed:
+            broken = all(self._after[cell.fingerprint].error for cell in cells)
+            if not (broken and any(map(self._earlier, cells))):
+                moved.add(cells[0].method.name)
+        return with_dependants(self._methods, moved)
+
+    def _change(self, cell: Cell, is_moved: bool) -> Change:
+        earlier, later = self._earlier(cell), self._after[cell.fingerprint]
+        key = (self._name, *cell.key)
+        if later.error:
+            kept = " (the earlier result is kept)" if earlier and not is_moved else ""
+            return Change(*key, "failed", error=later.error + kept)
+        if earlier is None or not np.array_equal(earlier.keys, later.keys):
+            return Change(*key, "computed")
+        move = np.abs(later.predicted - earlier.predicted)
+        relative = move / cell.problem.dataset.effort[later.keys[2] - 1]
+        outcome = "moved" if move.any() else "identical"
+        return Change(
+            *key, outcome, int(np.count_nonzero(move)), float(move.max()), float(relative.max())
+        )
+
+
+def _stored_study(con: Connection, db: Path, name: str, given: StudyFile | None) -> StudyFile:
+    row = plans.experiment_row(con, name) or {}
+    definition = json.loads(row["definition"])
+    if given and given.keys() != {**definition["study"], "name": given.study.name}:
+        raise StudyError(f'{given.place} is not the study that "{name}" was run with. Use run.')
+    study = validated({**restored(definition["study"]), "datasets": ["those stored"]}, name)
+    folders = (*(db.resolve().parent / folder for folder in definition["folders"]), Path.cwd())
+    return given or StudyFile(study, row["study"], f'experiment "{name}"', "", folders)
+
+
+def _buildable(con: Connection, cells: list[Cell]) -> list[Cell]:
+    """After an unfinished run, an ensemble may have members that are still pending."""
+    members = {member.fingerprint for cell in cells for member in cell.members}
+    have, kept = set(results.states(con, members)), []
+    for cell in cells:
+        if all(member.fingerprint in have for member in cell.members):
+            have.add(cell.fingerprint)
+            kept.append(cell)
+    if not kept:
+        raise StudyError("Some members of those methods are pending. Finish the study with run.")
+    return kept
+
+
+def _pending(con: Connection) -> Counter[str]:
+    text = "select experiment, count(*) from cell_status where status = 'pending' group by all"
+    return Counter(dict(con.execute(text).fetchall()))

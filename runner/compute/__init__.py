@@ -1,0 +1,1 @@
+"""Fitting methods on folds. Nothing here reads or writes a file."""

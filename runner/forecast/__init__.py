@@ -1,0 +1,1 @@
+"""What `estimate` adds to predictions."""

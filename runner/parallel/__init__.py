@@ -1,0 +1,1 @@
+"""Computing pending cells in worker processes, on this machine or through Dask."""

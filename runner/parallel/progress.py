@@ -1,0 +1,53 @@
+"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+import sys
+import time
+from datetime import timedelta
+from typing import Any
+
+from ..study.errors import say
+
+LOG_SECONDS = 5.0
+
+
+class Progress:
+    """Time left is judged by the cells' estimated cost, since cells differ a thousandfold."""
+
+    def __init__(self, name: str, cells: int, cost: float, shown: bool) -> None:
+        self._name, self._cells, self._cost, self._shown = name, cells, cost, shown
+        self._start = self._logged_at = time.monotonic()
+        self._bar: Any = None
+
+    def __enter__(self) -> "Progress":
+        if self._shown and sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            self._bar = progress.Progress(
+                progress.BarColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                console=Console(stderr=True),
+                transient=True,
+                refresh_per_second=4,
+            )
+            self._bar.add_task("", total=self._cost)
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def show(self, cells: int, cost: float) -> None:
+        moment = time.monotonic()
+        text = f"{self._name}: {cells:,} of {self._cells:,} cells done"
+        if cost > 0.01 * self._cost:
+            left = (moment - self._start) * max(self._cost - cost, 0) / cost
+            text += f", about {timedelta(seconds=round(left))} left"
+        if self._bar:
+            self._bar.update(0, completed=cost, description=text)
+        elif self._shown and moment - self._logged_at > max(
+            LOG_SECONDS, (moment - self._start) / 10
+        ):
+            self._logged_at = moment
+            say(text)

@@ -1,0 +1,1 @@
+"""From a study to its cells: datasets, their splits, and fingerprints."""

@@ -1,0 +1,132 @@
+"""From a study to its cells: load the datasets, split them, and fingerprint every method."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ... import data
+from ...schema import check_measure
+from ..parallel.workers import WorkerDied, Workers
+from ..study import limits
+from ..study.errors import StudyError, say
+from ..study.expand import expand
+from ..study.load import StudyFile
+from ..study.methods import Method
+from ..study.model import DatasetTable, Study
+from .cells import Cell, CellMaker, Problem
+from .splits import split
+
+if TYPE_CHECKING:
+    from ..user_code.load import Code
+
+
+@dataclass(frozen=True)
+class Plan:
+    file: StudyFile
+    methods: dict[str, Method]
+    problems: list[Problem]
+    cells: list[Cell]
+    codes: dict[str, "Code"]
+
+
+def plan(file: StudyFile, workers: Workers) -> Plan:
+    study = file.study
+    try:
+        methods = expand(study)
+        advice = "Split the study in two."
+        limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", advice)
+        _check_measures(study)
+        problems = [problem(dataset, study) for dataset in _datasets(study)]
+        predictions = len(methods) * sum(int((one.splits.fold > 0).sum()) for one in problems)
+        limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", advice)
+        codes = outside_code(methods.values(), file.folders, workers)
+        maker = CellMaker(methods, {key: code.digest for key, code in codes.items()})
+        cells = [cell for one in problems for cell in maker.cells(one)]
+        limits.check(
+            sum(cell.problem.inner_size for cell in cells if cell.inner == "needed"),
+            limits.INNER_PREDICTIONS,
+            "its ensembles would rank their members on {} inner predictions",
+            'Use validation = { scheme = "kfold" } on large datasets.',
+        )
+    except StudyError as error:
+        raise StudyError(f"{file.place}: {error}") from None
+    return Plan(file, methods, problems, cells, codes)
+
+
+def problem(dataset: data.Dataset, study: Study) -> Problem:
+    return Problem(
+        dataset,
+        split(dataset, study.validation, study.seed),
+        study.seed,
+        study.inner_folds,
+        study.protocol == "published",
+        study.statistics.model_dump(include={"alpha", "design", "strict_pred", "self_guess"}),
+    )
+
+
+def outside_code(
+    methods: Iterable[Method], folders: Iterable[Path], workers: Workers
+) -> dict[str, "Code"]:
+    """The packed code of every outside step, by its key."""
+    steps = {
+        step.key: (step, method.parent or method.name)
+        for method in methods
+        for pipeline in method.pipelines
+        for step in pipeline.steps
+        if step.is_outside
+    }
+    if not steps:
+        return {}
+    from ..user_code.load import pack
+
+    places = tuple(map(str, folders))
+    objects = [step for step, _ in steps.values() if step.holds_objects]
+    named = [step for step, _ in steps.values() if not step.holds_objects]
+    packed = pack(objects, places, False)
+    try:
+        packed += workers.call(pack, named, places, True) if named else []
+    except WorkerDied as death:
+        raise StudyError(f"importing its estimators failed: {death}.\n{death.traceback}") from None
+    codes = {}
+    for step, code in zip(objects + named, packed, strict=True):
+        if isinstance(code, str):
+            raise StudyError(f'method "{steps[step.key][1]}" {code}')
+        codes[step.key] = code
+    return codes
+
+
+def _check_measures(study: Study) -> None:
+    for name, count in Counter(measure.name.lower() for measure in study.measures).items():
+        if count > 1:
+            raise StudyError(f'two measures are named "{name}". Rename one.')
+    for measure in study.measures:
+        check_measure(measure.name, measure.sql)
+
+
+def _datasets(study: Study) -> Iterable[data.Dataset]:
+    sources = [_source(table, study) for table in study.datasets]
+    for name, count in Counter(source.name for source in sources).items():
+        if count > 1:
+            raise StudyError(f'two datasets are named "{name}". Rename or remove one.')
+    for source in sources:
+        dataset = data.load(source)
+        for note in dataset.notes:
+            say(f"{dataset.name}: {note}")
+        yield dataset
+
+
+def _source(table: DatasetTable, study: Study) -> data.Source:
+    keys: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in table
+    }
+    if not isinstance(table.path, Path | None):
+        raise StudyError(f"a dataset has path = {table.path!r}; path must be a file's name.")
+    if table.frame is not None and not hasattr(table.frame, "columns"):
+        raise StudyError("a dataset's frame must be a pandas frame. For a file, use path.")
+    if table.name is None:
+        if table.path is None:
+            raise StudyError('a dataset has no name. Add name = "...".')
+        keys["name"] = table.path.stem
+    return data.Source(**keys, columns=study.columns, categories=study.categories)

@@ -1,0 +1,1 @@
+"""Keeping plans and results: first in the journal, then in the database."""

@@ -1,0 +1,106 @@
+"""A run's dealings with the database, which it opens only for moments and never depends on."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...schema import LockedError, connect, is_stale, refresh, refresh_settled, waiting_folder
+from ..compute.result import Result, now
+from ..study.errors import RunError, say
+from . import journal
+from .rows import Connection, Row
+
+T = TypeVar("T")
+
+HASTY_BYTES = 8_000_000
+COMMIT_SECONDS = 2.0
+RANKING_SECONDS = 20.0  # rankings are also brought up to date during a long run, at most this often
+
+
+class Ledger:
+    def __init__(self, db: Path, run: Row, wait: float) -> None:
+        self.db, self._run, self._wait = db, run, wait
+        self._holder: str | None = None
+        self._next_commit = 0.0
+        self._next_ranking = time.monotonic() + RANKING_SECONDS
+
+    def keep(self, results: Sequence[Result] = (), **changes: Any) -> None:
+        """Put results, or a change to the plan, safely on disk."""
+        run = {**self._run, "last_result_at": now()} if results else None
+        results = [replace(result, run_id=self._run["run_id"]) for result in results]
+        try:
+            journal.put(self.db, journal.Batch(run, results, **changes))
+        except OSError as error:
+            raise RunError(
+                f"Cannot write to {waiting_folder(self.db)}: {error.strerror}. "
+                "Finished cells are kept; the same command resumes the run."
+            ) from None
+
+    def commit_if_due(self, look: Callable[[Connection], None]) -> None:
+        """Commit what is waiting unless the file is taken, and let the caller look at it."""
+        start = time.monotonic()
+        # Loaded while the workers are busy, and not once the file is held.
+        from ...schema import udfs  # noqa: F401
+
+        if start < self._next_commit or not journal.files(self.db):
+            return
+        try:
+            with journal.writing(self.db, wait=0.2, create=True, udfs=True) as con:
+                look(con)
+                if start > self._next_ranking:
+                    refresh(con, self._run["experiment"])
+                    self._next_ranking = _after(start, RANKING_SECONDS, 50)
+                else:
+                    refresh_settled(con)
+            self._holder = None
+        except LockedError as error:
+            self._name(error)
+        self._next_commit = _after(start, COMMIT_SECONDS, 3)
+
+    def finish(self, last: Callable[[Connection], T]) -> T:
+        """Commit everything, call `last` and update the rankings, waiting if need be."""
+        if not journal.files(self.db):
+            with suppress(LockedError), connect(self.db, wait=1) as con:
+                if not is_stale(con, self._run["experiment"]):
+                    return last(con)
+        wait = min(self._wait, 2)
+        while True:
+            try:
+                with journal.writing(self.db, wait=wait, create=True, udfs=True) as con:
+                    answer = last(con)
+                    refresh(con, self._run["experiment"])
+                    return answer
+            except LockedError as error:
+                if wait >= self._wait:
+                    raise RunError(
+                        f"{error}\nNothing is lost: the results are waiting in "
+                        f"{waiting_folder(self.db)}, and the next command that writes loads them."
+                    ) from None
+                say(f"{error}\nWaiting up to {self._wait:g} s for it.")
+                wait = self._wait
+
+    @contextmanager
+    def committing_if_stopped(self) -> Iterator[None]:
+        """Whatever a stopped run cannot commit at once is safe where it is."""
+        try:
+            yield
+        except (KeyboardInterrupt, RunError):
+            with suppress(Exception):
+                if 0 < sum(path.stat().st_size for path in journal.files(self.db)) < HASTY_BYTES:
+                    with journal.writing(self.db, wait=0, create=True):
+                        pass
+            raise
+
+    def _name(self, error: LockedError) -> None:
+        if self._holder != str(error):
+            say(f"{error}\nThe run goes on, keeping its results in {waiting_folder(self.db)}.")
+        self._holder = str(error)
+
+
+def _after(start: float, least: float, ratio: float) -> float:
+    """When to do again what began at `start`, so that it takes a small share of the run."""
+    end = time.monotonic()
+    return end + max(least, min(ratio * (end - start), 3 * least))

@@ -1,0 +1,212 @@
+"""Reading a study: from a file, a bundled name or a Python mapping, with `extends` resolved."""
+
+import json
+import os
+import tomllib
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from . import limits
+from .errors import StudyError, suggestion
+from .methods import PYTHON_OBJECT, object_name, spelled
+from .model import Study
+
+BUNDLED = Path(__file__).parents[1] / "studies"
+StudyLike = str | os.PathLike[str] | Mapping[str, Any]
+_TUPLE = "a tuple of"
+_SCHEME_KEYS = {
+    "loo": (),
+    "kfold": ("folds", "repeats"),
+    "chronological": ("window", "min_history"),
+}
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    study: Study
+    text: str
+    place: str  # what messages call it
+    origin: Path | str  # its file, "bundled:NAME" or "python"
+    folders: tuple[Path, ...]  # where users' estimators are looked for
+
+    def keys(self) -> dict[str, Any]:
+        """The resolved study as plain values, with no machine's paths in it."""
+        keys = self.study.model_dump(exclude_unset=True, exclude={"datasets", "extends"})
+        return _written(keys)
+
+
+def bundled_studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
+
+
+def read_study(given: StudyLike) -> StudyFile:
+    if isinstance(given, Mapping):
+        keys, text, folders = _extended(_plain(given), "", Path.cwd(), "study", ())
+        study = validated(keys, "study")
+        own = study.model_dump(exclude_unset=True, exclude={"datasets": {"__all__": {"path"}}})
+        text = json.dumps(_written(own), indent=2)
+        return StudyFile(study, text, "study", "python", folders)
+    path = _located(os.fspath(given), Path(), "")
+    keys, text, folders = _read(path, ())
+    origin = f"bundled:{path.stem}" if path.parent == BUNDLED else path.resolve()
+    return StudyFile(
+        validated({"name": path.stem, **keys}, path.name), text, path.name, origin, folders
+    )
+
+
+def validated(keys: dict[str, Any], place: str) -> Study:
+    try:
+        study = Study.model_validate(keys)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one; the misspelling is the useful half.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise StudyError(f"{place}: {_explained(first, keys)}") from None
+    validation = study.validation
+    for key in sorted(validation.model_fields_set - {"scheme", *_SCHEME_KEYS[validation.scheme]}):
+        raise StudyError(f'{place}: validation "{validation.scheme}" takes no {key}. Remove it.')
+    if validation.window and validation.window < validation.min_history:
+        if "min_history" in validation.model_fields_set:
+            raise StudyError(f"{place}: validation has a window smaller than its min_history.")
+        validation.min_history = validation.window
+    return study
+
+
+def _plain(value: Any) -> Any:
+    """Python's and NumPy's ways to write numbers and lists of them, as TOML would give them."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | range):
+        return [_plain(item) for item in value]
+    return value
+
+
+def _written(value: Any, key: Any = None) -> Any:
+    """As JSON can hold it. A tuple is marked, since in a grid a list would be an axis."""
+    if isinstance(value, dict):
+        return {str(name): _written(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_written(item) for item in value]
+    if isinstance(value, tuple):
+        return {_TUPLE: _written(list(value))}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    return object_name(value) if key in ("use", "frame") else PYTHON_OBJECT + spelled(value)
+
+
+def restored(keys: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a stored study."""
+    return json.loads(
+        json.dumps(keys), object_hook=lambda it: tuple(it[_TUPLE]) if _TUPLE in it else it
+    )
+
+
+def _located(name: str, folder: Path, asker: str) -> Path:
+    if os.path.isfile(folder / name):  # noqa: PTH113  unlike Path's, it never raises
+        return folder / name
+    bundled = bundled_studies()
+    if name not in bundled:
+        known = [*bundled, *(path.name for path in folder.glob("*.toml"))]
+        raise StudyError(
+            f'{asker}"{name}" is neither a file nor a bundled study. {suggestion(name, known)}'
+        )
+    return bundled[name]
+
+
+def _read(path: Path, chain: tuple[Path, ...]) -> tuple[dict[str, Any], str, tuple[Path, ...]]:
+    if path.resolve() in chain:
+        raise StudyError(f"{path.name}: it extends itself. Remove one of the extends keys.")
+    size = path.stat().st_size
+    limits.check(size, limits.STUDY_BYTES, "The study file has {} bytes", "Is it really a study?")
+    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        raise StudyError(f"{path.name}: this is not a text file. A study is written in TOML.")
+    text = str(decoded)
+    try:
+        keys = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = "Text needs quotes, and a Windows path single ones."
+        if path.suffix != ".toml":
+            hint = f"For a data file, `effortdb init {path.name}` writes a study."
+        raise StudyError(f"{path.name}: this is not valid TOML: {error}. {hint}") from None
+    return _extended(keys, text, path.parent, path.name, (*chain, path.resolve()))
+
+
+def _extended(
+    keys: dict[str, Any], text: str, folder: Path, place: str, chain: tuple[Path, ...]
+) -> tuple[dict[str, Any], str, tuple[Path, ...]]:
+    if isinstance(keys.get("datasets"), list | tuple):
+        keys["datasets"] = [_anchored(entry, folder) for entry in keys["datasets"]]
+    elif "datasets" in keys:
+        keys["datasets"] = _anchored(keys["datasets"], folder)
+    folders = () if folder == BUNDLED else (folder.resolve(),)
+    name = keys.get("extends")
+    if not isinstance(name, str | os.PathLike):
+        return keys, text, folders
+    keys["extends"] = name = os.fspath(name)
+    parent = _located(name, folder, f"{place}: extends ")
+    base, base_text, base_folders = _read(parent, chain)
+    for own in ("name", "description"):
+        base.pop(own, None)
+    quoted = "".join(f"# | {line}\n" for line in base_text.splitlines())
+    text = f"{text.rstrip()}\n\n# It extends {parent.name}:\n{quoted}"
+    return {**base, **keys}, text, tuple(dict.fromkeys(folders + base_folders))
+
+
+def _anchored(entry: Any, folder: Path) -> Any:
+    """A dataset entry whose path no longer depends on the file that it was written in."""
+    if isinstance(entry, dict) and isinstance(entry.get("path"), str | os.PathLike):
+        return {**entry, "path": folder / os.path.expanduser(entry["path"])}  # noqa: PTH111
+    return entry
+
+
+def _explained(error: ErrorDetails, keys: Any) -> str:
+    *outer, key = error["loc"]
+    model: Any = Study
+    words = []
+    for part in outer:
+        keys = _inside(keys, part)
+        if isinstance(part, str):
+            words.append(part)
+            field = model.model_fields.get(part)
+            model = (field and _model_in(field.annotation)) or model
+        elif isinstance(keys, dict) and isinstance(keys.get("name"), str):
+            words.append(f'"{keys["name"]}"')
+        else:
+            words.append(f"entry {part + 1}")
+    where = f"in {' '.join(words)}, " if words else ""
+    if error["type"] == "extra_forbidden":
+        if outer and key in Study.model_fields:
+            return f'{where}"{key}" belongs at the top of the file, above the first [table].'
+        return f'{where}"{key}" is not a known key. {suggestion(str(key), model.model_fields)}'
+    if error["type"] == "missing":
+        return f'{where}"{key}" is missing. Add it.'
+    subject = key if isinstance(key, str) else f"entry {key + 1}"
+    if error["type"] == "list_type" and isinstance(error["input"], dict):
+        return f"{where}{subject} must be a list. Write [[{key}]], with two brackets."
+    rule = {"model_type": "it should be a table", "too_short": "it should not be empty"}.get(
+        error["type"], error["msg"].replace("Input", "it", 1)
+    )
+    return f"{where}{subject} is {error['input']!r:.60}; {rule}."
+
+
+def _inside(value: Any, part: str | int) -> Any:
+    try:
+        return value[part]
+    except (LookupError, TypeError):
+        return value  # a shorthand, which has no such level
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)

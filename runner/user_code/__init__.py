@@ -1,0 +1,1 @@
+"""Users' own estimators: importing, fingerprinting and packing them."""

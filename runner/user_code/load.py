@@ -1,0 +1,149 @@
+"""Users' estimators: constructing one from a study's `use`, and packing it for the workers."""
+
+import pickle
+import sys
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import cloudpickle
+
+from ..study.errors import RunError, StudyError, suggestion
+from ..study.methods import PYTHON_OBJECT, Role, Step
+from .digest import CodeDigest, package_version
+from .finder import FINDER, Sources, is_users
+
+
+@dataclass(frozen=True)
+class Code:
+    """An outside estimator, ready to run in any worker."""
+
+    digest: str
+    pickled: bytes  # for the trip to a worker only; never stored
+    packages: dict[str, str]
+    has_generators: bool
+    folders: tuple[str, ...] = ()
+    sources: Sources = field(default_factory=dict)
+
+    def load(self) -> tuple[Any, list[Any]]:
+        """The estimator, and the random generators that its code can reach."""
+        FINDER.install(self.folders, self.sources)
+        for package, version in self.packages.items():
+            found = package_version(package) if find_spec(package) else "none"
+            if found != version:
+                raise RunError(f"A worker has {package} {found}, but this machine has {version}.")
+        estimator = pickle.loads(self.pickled)
+        return estimator, CodeDigest(estimator).generators if self.has_generators else []
+
+
+def pack(steps: Sequence[Step], folders: tuple[str, ...], by_path: bool) -> list[Code | str]:
+    """Each step's code, or the reason that it cannot be had.
+
+    With `by_path` this runs in a fresh worker, where a file's present text is what gets imported.
+    Otherwise the steps hold Python objects, which are packed as they are in memory.
+    """
+    if by_path:
+        FINDER.install(folders, {})
+    packed: list[Code | str] = []
+    for step in steps:
+        try:
+            use = step.use if step.prototype is None else step.prototype
+            estimator = _constructed(use, step.settings, step.role)
+            packed.append(_packed(estimator, folders, by_path))
+        except StudyError as error:
+            packed.append(str(error))
+        except (Exception, SystemExit) as error:
+            packed.append(f'cannot set up "{step.use}": {_located(error)}')
+    return packed
+
+
+def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
+    reach = CodeDigest(estimator)
+    homes = [sys.modules[name] for name in reach.homes - {"__main__"} if name in sys.modules]
+    by_value = [] if by_path else homes
+    for module in by_value:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        pickled = cloudpickle.dumps(estimator)
+    finally:
+        for module in by_value:
+            cloudpickle.unregister_pickle_by_value(module)
+    return Code(
+        reach.digest, pickled, reach.packages, bool(reach.generators), folders, dict(FINDER.sources)
+    )
+
+
+def _located(error: BaseException) -> str:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "<module>"]
+    own = [frame for frame in frames if is_users("", frame.filename)]
+    place = f" ({own[-1].filename}, line {own[-1].lineno})" if len(own) > 1 else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def _constructed(use: Any, settings: dict[str, Any], role: Role | None) -> Any:
+    from sklearn.base import clone
+
+    found = _imported(use) if isinstance(use, str) else use
+    needs = {"learner": ["fit", "predict"], "preprocessor": ["fit", "transform"], None: ["fit"]}[
+        role
+    ]
+    # Checked before anything is called: `use` is not a way to run an arbitrary function.
+    if not all(hasattr(found, name) for name in needs):
+        raise StudyError(
+            f'uses "{use}", which is not a {role or "scikit-learn estimator"}: it must be a class '
+            f"or an object with {' and '.join(needs)}."
+        )
+    values = {name: _argument(settings[name]) for name in sorted(settings)}
+    if isinstance(found, type):
+        direct = {name: value for name, value in values.items() if "__" not in name}
+        estimator: Any = found(**direct)
+        values = {name: value for name, value in values.items() if name not in direct}
+    else:
+        estimator = clone(found, safe=False)  # drops whatever it has learned
+    if values:
+        estimator.set_params(**values)
+    return estimator
+
+
+def _argument(value: Any) -> Any:
+    """A parameter's value, in which a table with `use` stands for another estimator."""
+    if isinstance(value, list):
+        items = [_argument(item) for item in value]
+        named = len(items) > 1 and isinstance(items[0], str) and hasattr(items[1], "fit")
+        return tuple(items) if named else items  # a pipeline's ("name", estimator)
+    if isinstance(value, str) and value.startswith(PYTHON_OBJECT):
+        return _imported(value)
+    if isinstance(value, dict) and "use" in value:
+        return _constructed(value["use"], {k: v for k, v in value.items() if k != "use"}, None)
+    return value
+
+
+def _imported(use: str) -> Any:
+    name, _, attribute = use.partition(":")
+    if use.startswith(PYTHON_OBJECT):
+        raise StudyError(
+            f"uses {attribute}, which was given as a Python object, and the database holds no "
+            "code. In Python, call rerun(study=...) with the study that holds it."
+        )
+    name = name.removesuffix(".py").replace("/", ".")
+    parts = name.split(".")
+    if not all(part.isidentifier() and part != "__main__" for part in [*parts, attribute]):
+        raise StudyError(f'uses "{use}", which is not of the form "module:Class".')
+    spec = find_spec(parts[0])
+    if spec is None:
+        raise StudyError(
+            f'needs the module "{parts[0]}", which is not at hand. '
+            f"Put {parts[0]}.py beside the study file, or install its package."
+        )
+    if parts[0] in sys.stdlib_module_names and not is_users(parts[0], spec.origin):
+        raise StudyError(f'uses "{use}", which is not an estimator but a part of Python.')
+    module = import_module(name)
+    if not hasattr(module, attribute):
+        known = [key for key, value in vars(module).items() if hasattr(value, "fit")]
+        raise StudyError(
+            f'uses "{use}", but {name} has no {attribute}. {suggestion(attribute, known)}'
+        )
+    return getattr(module, attribute)
