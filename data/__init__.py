@@ -1,11 +1,11 @@
 """The catalogue of public datasets, the demo histories, and readers for users' own files."""
 
 from .dataset import DataError, Dataset, Feature, NewProjects, Source
-from .new import load_new
-from .own import load_own
+from .history.load import load_own
+from .history.new_projects import load_new
+from .history.starter import starter_study
 from .predictions import read_columns
-from .public import catalogue, catalogue_names, load_public
-from .starter import starter_study
+from .public.catalogue import catalogue, catalogue_names, load_public
 
 __all__ = [
     "DataError",

@@ -2,7 +2,7 @@
 
 import re
 
-from .table import tidy
+from .read.table import tidy
 
 _THING = (
     "project|proj|prj|task|ticket|issue|story|job|case|record"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from .columns import Reader
-from .files import read_table
-from .limits import MAX_PREDICTION_BYTES, check_predictions
+from .clean.columns import Reader
+from .read.files import read_table
+from .read.limits import MAX_PREDICTION_BYTES, check_predictions
 
 _INFINITY = re.compile(r"\s*([-+]?)(?:inf|infinity|∞)\s*", re.IGNORECASE)
 

@@ -14,10 +14,11 @@ from histories import HEADER, ROWS, changed, read, save, text, workbook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from effortdb.data import DataError, Source, limits, load_new, read_columns, starter_study
-from effortdb.data.arff import read_arff
-from effortdb.data.dates import parse_date
-from effortdb.data.numerals import parse
+from effortdb.data import DataError, Source, load_new, read_columns, starter_study
+from effortdb.data.clean.dates import parse_date
+from effortdb.data.clean.numerals import parse
+from effortdb.data.read import limits
+from effortdb.data.read.arff import read_arff
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from effortdb.data import DataError
-from effortdb.data.download import PublicFile, cache_folder
+from effortdb.data.public.download import PublicFile, cache_folder
 
 CONTENT = b"size,effort\n1,2\n"
 

@@ -4,8 +4,8 @@ import pytest
 from histories import names, read
 
 from effortdb.data import Source, catalogue, load
-from effortdb.data.files import read_table
-from effortdb.data.guard import find_leaks
+from effortdb.data.leaks.guard import find_leaks
+from effortdb.data.read.files import read_table
 
 FILES = {entry["files"][0]: entry for entry in reversed(catalogue()) if entry["files"]}
 

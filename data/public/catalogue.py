@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Reader
-from .dataset import DataError, Dataset, Source
+from ..clean.columns import Reader
+from ..dataset import DataError, Dataset, Source
+from ..history.roles import Roles, assemble, first_of_each
+from ..history.where import matching
+from ..read.files import read_table
+from ..read.table import Table, fold, quote, suggestion
 from .demo import generate
 from .download import PublicFile
-from .files import read_table
-from .roles import Roles, assemble, first_of_each
-from .table import Table, fold, quote, suggestion
-from .where import matching
 
 _FIXED = ("target", "sheet", "decimal", "date_order")  # options that only a user's file can have
 

@@ -2,7 +2,7 @@
 
 import re
 
-from .dataset import DataError
+from ..dataset import DataError
 from .limits import check_shape
 from .table import Table, quote, tidy
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from .columns import Reader, Rows, code, is_missing
-from .dataset import DataError, Dataset, Source
-from .evidence import middle
-from .files import read_table
-from .guard import find_leaks
-from .names import suggests
-from .ratings import multipliers, off_scale
+from ..clean.columns import Reader, Rows, code, is_missing
+from ..clean.ratings import multipliers, off_scale
+from ..clean.rows import refuse_totals, without_units
+from ..dataset import DataError, Dataset, Source
+from ..leaks.evidence import middle
+from ..leaks.guard import find_leaks
+from ..names import suggests
+from ..read.files import read_table
+from ..read.table import Merged, counted, listing, quote
 from .roles import Roles, assemble, first_of_each
-from .rows import refuse_totals, without_units
-from .table import Merged, counted, listing, quote
 from .where import matching
 
 DATE = "a date"

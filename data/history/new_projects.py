@@ -5,14 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from . import numerals
-from .columns import Column, Reader, Rows
-from .dataset import DataError, Dataset, Feature, NewProjects, Source
-from .own import open_source
-from .ratings import YES_NO, multipliers
+from ..clean import numerals
+from ..clean.columns import Column, Reader, Rows
+from ..clean.ratings import YES_NO, multipliers
+from ..clean.rows import refuse_totals
+from ..dataset import DataError, Dataset, Feature, NewProjects, Source
+from ..read.table import counted, fold, listing, quote
+from .load import open_source
 from .roles import labels
-from .rows import refuse_totals
-from .table import counted, fold, listing, quote
 from .where import matching
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .dataset import DataError
+from ..dataset import DataError
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .dataset import DataError
+from ..dataset import DataError
 
 
 def cache_folder() -> Path:

@@ -11,10 +11,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..read.table import Table, fold, quote, tidy
 from . import numerals
 from .dates import from_number, parse_date
 from .ratings import meaning, scale_for
-from .table import Table, fold, quote, tidy
 
 Rows = NDArray[np.intp]
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import Reader, Rows, code
-from .dataset import DataError, Dataset, Feature, Source
-from .names import suggests
-from .table import Table, listing, quote
+from ..clean.columns import Reader, Rows, code
+from ..dataset import DataError, Dataset, Feature, Source
+from ..names import suggests
+from ..read.table import Table, listing, quote
 
 _DROPPED = "named in `drop`"
 

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
+from ..read.table import Table, fold, listing, quote, tidy
 from .columns import Reader, Rows, is_missing
 from .numerals import is_number
-from .table import Table, fold, listing, quote, tidy
 
 _SUM = r"(?:grand |sub ?-?)?totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|somme|suma|σ|∑"
 _MEAN = "average|avg|mean|mittelwert|moyenne"

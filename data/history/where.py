@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from .columns import Reader, Rows
-from .dataset import DataError
-from .ratings import meaning
-from .table import quote, suggestion
+from ..clean.columns import Reader, Rows
+from ..clean.ratings import meaning
+from ..dataset import DataError
+from ..read.table import quote, suggestion
 
 _SEALED = {
     "enable_external_access": False,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..names import suggests
+from ..read.table import quote
 from .evidence import Floats, Judge, middle, rounding, spread
-from .names import suggests
 from .search import Terms, line, near_sums, sparse_sum, subset_sums
-from .table import quote
 
 _ROWS = 1000  # of a longer table, this many evenly spaced rows are weighed
 _WIDE = 120  # formulas of three or more columns are sought among this many

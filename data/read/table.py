@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from .dataset import DataError
+from ..dataset import DataError
 
 Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
 

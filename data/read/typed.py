@@ -16,7 +16,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from .dataset import DataError
+from ..dataset import DataError
 from .limits import Check, check_shape, check_size
 from .table import Grid, Merged, Number, Row, Table, fold, quote, suggestion, tidy
 

@@ -10,10 +10,10 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from ..clean.numerals import is_number
+from ..dataset import DataError
 from .arff import is_arff, read_arff
-from .dataset import DataError
 from .limits import MAX_BYTES, MAX_COLUMNS, Check, check_shape, check_size
-from .numerals import is_number
 from .table import Grid, Row, Table, listing, loose, quote, suggestion, tidy
 
 HEAD = 100  # the header is looked for in this many rows that are not blank

@@ -3,8 +3,8 @@
 import math
 from random import Random
 
-from .ratings import multipliers
-from .table import Table
+from ..clean.ratings import multipliers
+from ..read.table import Table
 
 # Effort is a * kloc^b times the cost drivers. Each mode has its own range of sizes.
 _MODES = {

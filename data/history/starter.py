@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Reader
-from .dataset import DataError, Dataset, Source
-from .files import read_table
-from .names import suggests
-from .own import DATE, load_own
-from .table import counted, listing, quote
+from ..clean.columns import Reader
+from ..dataset import DataError, Dataset, Source
+from ..names import suggests
+from ..read.files import read_table
+from ..read.table import counted, listing, quote
+from .load import DATE, load_own
 
 
 def starter_study(

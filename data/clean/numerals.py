@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .table import Number
+from ..read.table import Number
 
 _PLAIN = re.compile(r"[-+0-9.eE \n]*")
 _DRESSED = re.compile(r"([-+]?) ?[$€£¥₹]? ?([-+]?[0-9.,][-+0-9.,eE '’]*?) ?([$€£¥₹%]?)")

@@ -1,0 +1,1 @@
+"""What the cells hold: numbers, dates, ratings or words."""

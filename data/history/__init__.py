@@ -1,0 +1,1 @@
+"""A user's history: its rows, and the role of each column."""

@@ -1,0 +1,1 @@
+"""Finding the columns that give effort away."""
