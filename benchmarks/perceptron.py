@@ -9,8 +9,9 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from effortdb.estimators import registry, simd
+from effortdb.estimators import registry
 from effortdb.estimators.folds import Folds
+from effortdb.estimators.kernels import simd
 
 from .harness import Case, Cost, call, history, leave_one_out, weka
 

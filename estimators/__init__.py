@@ -7,11 +7,11 @@ Each is also a scikit-learn estimator: import its class (KNN, Log, CFS, ...) fro
 from importlib import import_module
 from typing import Any
 
-from .class_names import classes as _classes
 from .combiners import COMBINER_REVISION, COMBINERS, combine
 from .encode import ENCODE_REVISION, encode
 from .folds import CATEGORY, INDICATOR, NUMBER, ORDINAL, Folds
 from .registry import LEARNERS, PREPROCESSORS, learner, preprocessor
+from .sklearn_api.class_names import classes as _classes
 from .spec import ColumnError, Estimator, EstimatorError, Learner, Parameter, Preprocessor, Settings
 
 __all__ = [
@@ -43,7 +43,7 @@ _FACTORIES = ("make_learner", "make_preprocessor")
 def __getattr__(name: str) -> Any:
     if name not in (*_FACTORIES, *_classes()):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    scikit = import_module(".scikit", __name__)
+    scikit = import_module(".sklearn_api.classes", __name__)
     return getattr(scikit, name) if name in _FACTORIES else scikit.class_named(name)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .folds import CATEGORY, INDICATOR, Floats, Folds
-from .tables import Table, distinct, with_tables
+from .preprocessors.tables import Table, distinct, with_tables
 
 ENCODE_REVISION = 1
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import TIE, training_columns
 from ..folds import Floats, Folds, Ints
-from ..jit import kernel
-from ..neighbours import nearest, spans, squared_distances
+from ..kernels.columns import TIE, training_columns
+from ..kernels.jit import kernel
+from ..kernels.neighbours import nearest, spans, squared_distances
 from ..spec import Learner, Settings
 
 WALKS = 10

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..columns import span, training_columns, training_order, value_order
 from ..folds import Floats, Folds, Ints
-from ..jit import kernel
-from ..moments import dot
+from ..kernels.columns import span, training_columns, training_order, value_order
+from ..kernels.jit import kernel
+from ..kernels.moments import dot
 from ..spec import Learner, Settings
 
 BLEND = 0.2

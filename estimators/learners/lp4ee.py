@@ -8,7 +8,7 @@ every project's plane that it pays to pass in one step, as Barrodale and Roberts
 import numpy as np
 
 from ..folds import Floats, Ints
-from ..jit import kernel
+from ..kernels.jit import kernel
 from ..spec import EstimatorError, Learner
 from .one_fold import Fold, fold_by_fold, weighted_sums
 

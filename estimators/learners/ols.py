@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..folds import Floats, Folds
-from ..moments import linear_predictions, moments, ratio
+from ..kernels.moments import linear_predictions, moments, ratio
 from ..spec import Learner, Settings
 
 # On standardised features. It gives collinear or too many features one definite answer.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..folds import Floats, Folds
-from ..jit import kernel
-from ..moments import centred_columns, dot
+from ..kernels.jit import kernel
+from ..kernels.moments import centred_columns, dot
 from ..spec import Learner, Parameter, Settings
 
 # A column or the effort counts as used up once this share of its sum of squares is left.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..columns import TIE
 from ..folds import Floats, Folds
-from ..moments import linear_predictions, moments, ratio
+from ..kernels.columns import TIE
+from ..kernels.moments import linear_predictions, moments, ratio
 from ..spec import Learner, Settings
 
 

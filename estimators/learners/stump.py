@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..columns import TIE, training_columns, training_order, value_order
 from ..folds import Floats, Folds, Ints
-from ..jit import kernel
+from ..kernels.columns import TIE, training_columns, training_order, value_order
+from ..kernels.jit import kernel
 from ..spec import Learner, Settings
 
 

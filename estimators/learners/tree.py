@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..folds import Floats, Folds, Ints
-from ..java_random import JavaRandom
-from ..jit import kernel
+from ..kernels.java_random import JavaRandom
+from ..kernels.jit import kernel
 from ..spec import Learner, Parameter, Settings
 
 Flags = NDArray[np.bool_]

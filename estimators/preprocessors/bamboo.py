@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..columns import TIE, training_columns, training_order, value_order
 from ..folds import Floats, Folds, Ints, end_to_end
-from ..jit import kernel
+from ..kernels.columns import TIE, training_columns, training_order, value_order
+from ..kernels.jit import kernel
 from ..spec import EstimatorError, Preprocessor, Settings
 from . import log
 from .frequency_bins import bin_ends

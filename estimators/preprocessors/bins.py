@@ -4,7 +4,7 @@ import numpy as np
 
 from ..folds import INDICATOR, ORDINAL, Floats, Folds
 from ..spec import Parameter
-from ..tables import copied, distinct
+from .tables import copied, distinct
 
 BINS = {"bins": Parameter(int, 3, "How many bins to cut each feature into.", low=2, high=255)}
 

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import TIE
 from ..folds import Floats, Folds, Ints
-from ..jit import kernel
-from ..moments import correlations, moments
+from ..kernels.columns import TIE
+from ..kernels.jit import kernel
+from ..kernels.moments import correlations, moments
 from ..spec import Parameter, Preprocessor, Settings
-from ..tables import selected
+from .tables import selected
 
 PATIENCE = 5  # both the open subsets kept, and the fruitless expansions that end the search
 LEAST_GAIN = 1e-5

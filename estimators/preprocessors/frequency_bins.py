@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..columns import training_columns, training_order, value_order
 from ..folds import Floats, Folds, Ints
-from ..jit import kernel
+from ..kernels.columns import training_columns, training_order, value_order
+from ..kernels.jit import kernel
 from ..spec import Preprocessor, Settings
 from .bins import BINS, binned
 

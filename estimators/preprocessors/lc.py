@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..folds import Floats, Folds
-from ..moments import correlations, moments
+from ..kernels.moments import correlations, moments
 from ..spec import Preprocessor
 from .ranking import KEEP, best
 

@@ -1,10 +1,10 @@
 """Each feature scaled by its training range, as Weka's Normalize."""
 
-from ..columns import extremes
 from ..folds import Folds
-from ..moments import ratio
+from ..kernels.columns import extremes
+from ..kernels.moments import ratio
 from ..spec import Preprocessor, Settings
-from ..tables import copied, distinct
+from .tables import copied, distinct
 
 
 def transform(folds: Folds, settings: Settings) -> Folds:

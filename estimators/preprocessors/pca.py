@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..columns import TIE
 from ..folds import NUMBER, Floats, Folds, Ints
-from ..jit import kernel
-from ..moments import correlations, moments
+from ..kernels.columns import TIE
+from ..kernels.jit import kernel
+from ..kernels.moments import correlations, moments
 from ..spec import Parameter, Preprocessor, Settings
 
 

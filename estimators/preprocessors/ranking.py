@@ -4,7 +4,7 @@ import numpy as np
 
 from ..folds import Floats, Folds
 from ..spec import Parameter
-from ..tables import in_use, selected
+from .tables import in_use, selected
 
 KEEP = {
     "keep": Parameter(

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..folds import Floats, Folds
-from ..jit import kernel
-from ..neighbours import nearest
+from ..kernels.jit import kernel
+from ..kernels.neighbours import nearest
 from ..spec import Parameter, Preprocessor, Settings
 from . import norm
 from .ranking import KEEP, best

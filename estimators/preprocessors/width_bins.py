@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..columns import extremes
 from ..folds import Folds
+from ..kernels.columns import extremes
 from ..spec import Preprocessor, Settings
 from .bins import BINS, binned
 

@@ -173,7 +173,7 @@ class Predictor:
     def _spec(self, step: Step) -> Any:
         if not step.is_outside:
             return step.spec
-        from ...estimators.external import outside_learner, outside_preprocessor
+        from ...estimators.sklearn_api.external import outside_learner, outside_preprocessor
 
         if step.role == "preprocessor":
             return outside_preprocessor(*self._outside[step.key], self.problem.seed)

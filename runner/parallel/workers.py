@@ -165,7 +165,7 @@ def serve(warm: bool) -> None:
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     threading.Thread(target=listen, daemon=True).start()
     if warm:
-        from ...estimators.jit import load_runtime
+        from ...estimators.kernels.jit import load_runtime
 
         load_runtime()
     while True:

@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from effortdb.estimators import backpropagation, registry, simd
+from effortdb.estimators import registry
 from effortdb.estimators.folds import Folds
-from effortdb.estimators.java_random import JavaRandom
+from effortdb.estimators.kernels import simd
+from effortdb.estimators.kernels.java_random import JavaRandom
+from effortdb.estimators.learners.mlp import backpropagation
 from effortdb.estimators.spec import EstimatorError
 
 from support import reference

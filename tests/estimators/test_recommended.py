@@ -9,7 +9,7 @@ from sklearn.preprocessing import scale
 
 from effortdb.data import Source, load
 from effortdb.estimators import CATEGORY, NUMBER, ORDINAL, Folds, encode, learner
-from effortdb.estimators.learners import robust_bayes
+from effortdb.estimators.learners.recommended import robust_bayes
 from effortdb.runner.compute.intervals import predictions
 from effortdb.runner.compute.pipeline import kinds
 from effortdb.schema import scores

@@ -14,7 +14,7 @@ from sklearn.utils import estimator_checks
 
 from effortdb import estimators
 from effortdb.estimators import LEARNERS, PREPROCESSORS, EstimatorError
-from effortdb.estimators.class_names import classes
+from effortdb.estimators.sklearn_api.class_names import classes
 
 from support import ROOT
 

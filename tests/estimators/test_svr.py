@@ -16,8 +16,8 @@ from grid_learners import (
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVR
 
-from effortdb.estimators.learners import svr, svr_algebra
-from effortdb.estimators.learners.svr import LEARNER
+from effortdb.estimators.learners.svr import algebra, learner
+from effortdb.estimators.learners.svr.learner import LEARNER
 from effortdb.estimators.spec import EstimatorError
 
 HOSNI = grid(
@@ -78,8 +78,8 @@ def test_equals_libsvm(c, epsilon, gamma, duplicated):
 
 def test_kernel_is_accurate_from_tiny_to_huge_distances():
     x = np.concatenate([[0], np.geomspace(1e-12, 1e3, 2000)])[np.newaxis]
-    gram = svr_algebra.Gram.of(x, x.size, 0.7)
-    row = gram.rows[svr_algebra.slot_of(gram, 0)]
+    gram = algebra.Gram.of(x, x.size, 0.7)
+    row = gram.rows[algebra.slot_of(gram, 0)]
     np.testing.assert_allclose(row, np.expm1(-0.7 * x[0] ** 2), rtol=2e-15)
 
 
@@ -142,7 +142,7 @@ def test_settings_whose_bound_is_never_reached_tie_exactly():
 def test_a_kernel_too_large_to_keep_gives_the_same_bits(monkeypatch):
     folds = leave_one_out(*skewed(60, 4))
     whole = LEARNER.predict(folds, HOSNI[::7], 1)
-    monkeypatch.setattr(svr_algebra, "CACHE_BYTES", 0)
+    monkeypatch.setattr(algebra, "CACHE_BYTES", 0)
     np.testing.assert_array_equal(LEARNER.predict(folds, HOSNI[::7], 1), whole)
 
 
@@ -151,7 +151,7 @@ def test_a_fit_too_large_to_solve_exactly_stops_at_the_tolerance(monkeypatch):
     folds = leave_one_out(x, y, range(8))
     settings = grid(LEARNER, c=[5], gamma=[2], tolerance=[1e-6, 0.01])
     exact = LEARNER.predict(folds, settings, 1)
-    monkeypatch.setattr(svr, "MOST_FREE", 10)
+    monkeypatch.setattr(learner, "MOST_FREE", 10)
     tight, loose = np.abs(LEARNER.predict(folds, settings, 1) - exact).max(axis=1) / np.ptp(y)
     assert tight < 1e-5 < loose < 0.05
     assert_same_bits_alone(LEARNER, folds, settings, 10)

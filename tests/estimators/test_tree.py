@@ -18,7 +18,7 @@ from grid_learners import (
     weka_rows,
 )
 
-from effortdb.estimators.java_random import JavaRandom
+from effortdb.estimators.kernels.java_random import JavaRandom
 from effortdb.estimators.learners.tree import LEARNER
 
 DATASETS = ["albrecht", "kemerer", "cocomo81"]

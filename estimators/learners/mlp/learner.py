@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backpropagation import BIAS, INPUTS, OUTPUT, Networks, groups_at_once, train
-from ..columns import span, training_columns
-from ..folds import Floats, Folds, Ints
-from ..java_random import JavaRandom
-from ..jit import kernel
-from ..simd import lanes, vectors
-from ..spec import EstimatorError, Learner, Parameter, Settings
+from ...folds import Floats, Folds, Ints
+from ...kernels.columns import span, training_columns
+from ...kernels.java_random import JavaRandom
+from ...kernels.jit import kernel
+from ...kernels.simd import lanes, vectors
+from ...spec import EstimatorError, Learner, Parameter, Settings
+from .backpropagation import BIAS, INPUTS, OUTPUT, Networks, groups_at_once, train
 
 # Above this, momentum rounds a step of one last place back up to itself, so idle weights creep.
 # That is harmless in double precision only.

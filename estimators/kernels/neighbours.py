@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..folds import Floats, Ints
 from .columns import TIE, span
-from .folds import Floats, Ints
 from .jit import kernel
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .folds import Floats, Folds, Ints
+from ..folds import Floats, Folds, Ints
 from .jit import kernel
 
 # Scores this close, relative to their size, are tied: rounding must not pick between them.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..folds import Floats, Folds
 from .columns import training_columns
-from .folds import Floats, Folds
 from .jit import kernel
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .folds import NUMBER, Floats, Folds, Ints
-from .spec import EstimatorError, Learner, Preprocessor, Settings
+from ..folds import NUMBER, Floats, Folds, Ints
+from ..spec import EstimatorError, Learner, Preprocessor, Settings
 
 # Each feature's name and, for a category, its words.
 Columns = Sequence[tuple[str, Sequence[str]]]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .folds import Ints
+from ..folds import Ints
 
 _MULTIPLIER = 0x5DEECE66D
 _MASK = 2**48 - 1

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..folds import Floats, Ints
-from ..jit import kernel
+from ...folds import Floats, Ints
+from ...kernels.jit import kernel
 
 CACHE_BYTES = 128 * 2**20
 # A pivot below this share of its diagonal entry is rounding noise.

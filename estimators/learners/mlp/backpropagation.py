@@ -22,9 +22,9 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from .folds import Floats, Ints
-from .jit import kernel
-from .simd import VECTOR_BYTES, Pointer, Value, Variable, loop, switch, unpack, vectors
+from ...folds import Floats, Ints
+from ...kernels.jit import kernel
+from ...kernels.simd import VECTOR_BYTES, Pointer, Value, Variable, loop, switch, unpack, vectors
 
 # Weights have a column for each hidden unit. Its lines: output weight, bias, then one per input.
 OUTPUT, BIAS, INPUTS = range(3)

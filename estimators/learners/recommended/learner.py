@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..folds import Floats
-from ..spec import Learner
+from ...folds import Floats
+from ...spec import Learner
+from ..one_fold import Fold, fold_by_fold, from_log
 from .column_roles import Roles, roles, total
-from .one_fold import Fold, fold_by_fold, from_log
 from .robust_bayes import Design, Prior, fit
 
 # Prior standard deviations of exponents.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..folds import Floats, Ints
+from ...folds import Floats, Ints
 from .column_roles import Mask, total
 
 ROUNDS = 7

@@ -20,11 +20,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..encode import encode
+from ..folds import Floats, Folds
+from ..registry import learner, preprocessor
+from ..spec import ColumnError, EstimatorError, Learner, Parameter, Preprocessor
 from .class_names import REGISTRIES, Role, class_name, classes
-from .encode import encode
-from .folds import Floats, Folds
-from .registry import learner, preprocessor
-from .spec import ColumnError, EstimatorError, Learner, Parameter, Preprocessor
 
 SEED = Parameter(int, 1, "The study's seed; unused unless the learner is random.", 0, 2**32 - 1)
 # What scikit-learn's tags say and a spec does not.
@@ -178,7 +178,7 @@ def class_named(title: str) -> type:
         base = _Filter if spec.is_filter else _Sampler if title == "BambooRows" else _Transformer
     members = {"__init__": _constructor(title, parameters), "_title": title, "_spec": spec}
     # Pickle finds the class again through the package's lazy attribute.
-    about = {"__module__": __package__, "__doc__": _docstring(title, spec, parameters)}
+    about = {"__module__": "effortdb.estimators", "__doc__": _docstring(title, spec, parameters)}
     return type(title, (base,), members | about)
 
 

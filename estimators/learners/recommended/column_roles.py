@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..folds import CATEGORY, INDICATOR, ORDINAL, Floats, Ints
-from .one_fold import Fold
+from ...folds import CATEGORY, INDICATOR, ORDINAL, Floats, Ints
+from ..one_fold import Fold
 
 Mask = NDArray[np.bool_]
 

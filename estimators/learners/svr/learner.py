@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..folds import Floats, Folds, Ints, end_to_end
-from ..spec import EstimatorError, Learner, Parameter, Settings
-from .svr_algebra import Factor, Gram
-from .svr_solver import Family, fit_family
+from ...folds import Floats, Folds, Ints, end_to_end
+from ...spec import EstimatorError, Learner, Parameter, Settings
+from .algebra import Factor, Gram
+from .solver import Family, fit_family
 
 MOST_FREE = 1000  # with more free points, the exact method gives way to pair steps
 MOST_ABSENT = 2  # how many of its family's training rows a fold may lack

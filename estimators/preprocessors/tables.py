@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .folds import NUMBER, Floats, Folds, Ints
+from ..folds import NUMBER, Floats, Folds, Ints
 
 
 class Table(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .registry import LEARNERS, PREPROCESSORS
+from ..registry import LEARNERS, PREPROCESSORS
 
 Role = Literal["learner", "preprocessor"]
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..folds import Floats, Ints
-from ..jit import kernel
-from .svr_algebra import Factor, Gram, append, give, newton, remove, slot_of
+from ...folds import Floats, Ints
+from ...kernels.jit import kernel
+from .algebra import Factor, Gram, append, give, newton, remove, slot_of
 
 # The rows of a state, which has a column per training point. The residual leaves out the bias,
 # and is NaN for a point outside the fold. Less RISE it is the gain from raising the coefficient,

@@ -1,0 +1,5 @@
+"""The multilayer perceptron."""
+
+from .learner import LEARNER
+
+__all__ = ["LEARNER"]

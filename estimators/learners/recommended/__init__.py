@@ -1,0 +1,5 @@
+"""The estimator that we recommend."""
+
+from .learner import LEARNER
+
+__all__ = ["LEARNER"]

@@ -1,0 +1,5 @@
+"""Support vector regression."""
+
+from .learner import LEARNER
+
+__all__ = ["LEARNER"]

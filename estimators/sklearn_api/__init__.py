@@ -1,0 +1,1 @@
+"""Our estimators as scikit-learn classes, and scikit-learn's as ours."""
