@@ -12,7 +12,9 @@ import pandas as pd
 from scipy import stats
 
 from effortdb import schema
-from effortdb.schema import catalog, grouping, guessing, normality, pairwise, sources, stored
+from effortdb.schema import catalog, sources
+from effortdb.schema.stored import refresh as stored
+from effortdb.schema.udfs import grouping, guessing, normality, pairwise
 
 from .harness import Case, Cost, call, command
 

@@ -16,10 +16,10 @@ from .database import (
 )
 from .errors import DatabaseError, LockedError
 from .queries import Rows, query, sql
-from .stored import invalidate, is_stale, refresh, refresh_settled
+from .stored.refresh import invalidate, is_stale, refresh, refresh_settled
 
 if TYPE_CHECKING:
-    from .judging import Shortlist, mean_absolute_errors, scores, shortlist
+    from .selection.scoring import Shortlist, mean_absolute_errors, scores, shortlist
 
 __all__ = [
     "DEFAULT_DB",
@@ -51,4 +51,4 @@ def __getattr__(name: str) -> Any:
     """Judging needs numpy, which a plain query must not pay for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".judging", __name__), name)
+    return getattr(import_module(".selection.scoring", __name__), name)

@@ -35,20 +35,20 @@ COLUMNS = {
 @cache
 def digest() -> str:
     """Changes with any definition, so that a writer knows when to install them again."""
-    folders = ("measures", "statistics", "views")
-    names = ["macros", "stored", *(f"{f}/{name}" for f in folders for name in names_in(f))]
+    folders = ("measures", "stored", "udfs", "views")
+    names = ["macros", *(f"{f}/{name}" for f in folders for name in names_in(f))]
     return f"{JUDGING_REVISION}-{zlib.crc32(''.join(map(source, names)).encode()):08x}"
 
 
 def stored_tables() -> list[str]:
-    return re.findall(r"create table (\w+)", source("stored"))
+    return re.findall(r"create table (\w+)", source("stored/tables"))
 
 
 def install(con: Connection) -> None:
     """Replace all that is derived from the base tables, which leaves the statistics to refresh."""
     views = [name for name in _in_order() if not is_macro(name)]
     _make_room(con, {*views, *stored_tables()})
-    con.execute(source("stored"))
+    con.execute(source("stored/tables"))
     con.execute(source("macros"))
     install_views(con, _in_order())
     con.execute("update effortdb_format set definitions = ?", [digest()])

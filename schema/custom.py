@@ -40,7 +40,7 @@ def _problem(expression: str) -> str | None:
             ).fetchall()
             if problem := _malformed(con, json.loads(text)):
                 return problem
-            con.execute(source("tables") + source("macros") + source("statistics/sample"))
+            con.execute(source("tables") + source("macros") + source("stored/sample"))
             create_view(con, "errors")
             trial = con.sql(f"select (\n{expression}\n) from errors")
             kind = str(trial.types[0])

@@ -62,7 +62,7 @@ def connect(
                 'such as: effortdb sql --write "select 1"'
             )
         if udfs:
-            from .udfs import register
+            from .udfs.functions import register
 
             register(con)
         if not write and not external:

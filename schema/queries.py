@@ -94,7 +94,7 @@ def _execute(
 def _change(
     con: Connection, text: str, params: Params, udfs: bool, fetch: Callable[[Connection], Result]
 ) -> Result:
-    from .stored import is_stale, refresh
+    from .stored.refresh import is_stale, refresh
 
     if re.search(r"(^|;)\s*(begin|start|commit|rollback|checkpoint|vacuum|force)\b", text, re.I):
         result = fetch(con.execute(text, params))
@@ -103,7 +103,7 @@ def _change(
             result = fetch(con.execute(text, params))
     con.execute(f"use {CATALOG}")
     if is_stale(con):
-        from .udfs import register
+        from .udfs.functions import register
 
         if not udfs:
             register(con)

@@ -43,7 +43,7 @@ class Ledger:
         """Commit what is waiting unless the file is taken, and let the caller look at it."""
         start = time.monotonic()
         # Loaded while the workers are busy, and not once the file is held.
-        from ...schema import udfs  # noqa: F401
+        from ...schema.udfs import functions  # noqa: F401
 
         if start < self._next_commit or not journal.files(self.db):
             return

@@ -9,7 +9,7 @@ import pytest
 from filled import fill
 
 from effortdb import schema
-from effortdb.schema.normality import box_cox_shape, normal_distance
+from effortdb.schema.udfs.normality import box_cox_shape, normal_distance
 
 from support import reference
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from effortdb import schema
-from effortdb.schema import judging
+from effortdb.schema.selection import scoring
 
 OPTIONS = {"alpha": 0.05, "design": "oneway", "seed": 3}
 
@@ -61,7 +61,7 @@ def test_each_problems_winner_is_the_views_winner(tmp_path, monkeypatch, options
         bool_or(reasonable) from ensemble_comparison group by dataset order by dataset""",
         db,
     ).rows
-    monkeypatch.setattr(judging, "BATCH", 700)
+    monkeypatch.setattr(scoring, "BATCH", 700)
     actual, predicted = (np.hstack(part) for part in zip(*problems, strict=True))
     starts = np.cumsum([0, *(len(a) for a, _ in problems)])
     found = schema.shortlist(actual, predicted, starts, [0] * 6, names, **options)

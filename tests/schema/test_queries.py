@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from effortdb import schema
-from effortdb.schema import pairwise
+from effortdb.schema.udfs import pairwise
 
 
 @pytest.fixture(scope="module")

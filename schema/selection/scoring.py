@@ -15,12 +15,12 @@ import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Floats, Ints
-from .built_in import built_in
-from .catalog import create_view
-from .database import private_instance, transaction
-from .guessing import Split, guess
-from .sources import source
+from ..built_in import built_in
+from ..catalog import create_view
+from ..database import private_instance, transaction
+from ..sources import source
+from ..udfs.arrays import Floats, Ints
+from ..udfs.guessing import Split, guess
 
 Table = dict[str, Any]  # column name -> array
 
@@ -102,7 +102,7 @@ def shortlist(
         batch = _long(actual, predicted, order, starts[first : last + 1], first)
         with _views(batch, pools, baselines, options) as con:
             _register_udfs(con)
-            for name in ("folds/start", "statistics/clusters", "folds/winners"):
+            for name in ("selection/start", "stored/clusters", "selection/winners"):
                 con.execute(source(name))
             for problem, group, method, passed in con.fetchall():
                 winner[problem, group], reasonable[problem, group] = order[method], passed
@@ -121,7 +121,7 @@ def scores(actual: ArrayLike, predicted: ArrayLike, *, seed: int = 1) -> list[di
         _baselines(actual, starts, False, seed),
     )
     with _views(batch, order, baselines, {"strict_pred": False}) as con:
-        con.execute(source("folds/scores"))
+        con.execute(source("selection/scores"))
         columns = [column[0] for column in con.description]
         return [dict(zip(columns, row, strict=True)) for row in con.fetchall()]
 
@@ -199,7 +199,7 @@ def _instance(process: int) -> Connection:
     """Keyed by process, because a forked worker must not use its parent's."""
     con = private_instance(threads=1)
     mae = next(measure.expression for measure in built_in() if measure.name == "mae")
-    con.execute(source("tables") + source("stored") + source("macros"))
+    con.execute(source("tables") + source("stored/tables") + source("macros"))
     con.execute(f"create macro mae_of(ae) as {mae}")
     return con
 
@@ -219,13 +219,13 @@ def _views(
 @cache
 def _create_views(con: Connection) -> None:
     with transaction(con):
-        con.execute(source("folds/inputs"))
+        con.execute(source("selection/inputs"))
         for name in VIEWS:
             create_view(con, name)
 
 
 @cache
 def _register_udfs(con: Connection) -> None:
-    from .udfs import register
+    from ..udfs.functions import register
 
     register(con)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from . import catalog
-from .built_in import built_in
-from .custom import OTHER_COLUMNS, check_measure
-from .database import transaction
-from .errors import DatabaseError, first_paragraph
-from .sources import source
+from .. import catalog
+from ..built_in import built_in
+from ..custom import OTHER_COLUMNS, check_measure
+from ..database import transaction
+from ..errors import DatabaseError, first_paragraph
+from ..sources import source
 
 BATCH = 500_000  # predictions, or pairs, that one statement works on; this bounds memory
 VECTORS = ("ae", "mre", "mer", "bre", "ibre")
@@ -126,7 +126,7 @@ def _held(con: Connection) -> set[Part]:
 
 
 def _wanted(con: Connection) -> set[Part]:
-    return set(map(Part._make, con.execute(source("statistics/signatures")).fetchall()))
+    return set(map(Part._make, con.execute(source("stored/signatures")).fetchall()))
 
 
 def _remove(con: Connection, parts: set[Part]) -> None:
@@ -159,7 +159,7 @@ def _update_columns(con: Connection) -> None:
 
 
 def _run(con: Connection, name: str, before: str = "", **values: object) -> None:
-    sql = f"{before}\n{source(f'statistics/{name}')}"
+    sql = f"{before}\n{source(f'stored/{name}')}"
     con.execute(sql, {key: value for key, value in values.items() if f"${key}" in sql})
 
 
@@ -177,7 +177,7 @@ def _overall(con: Connection, experiment: str, _: object) -> None:
 
 def _datasets(con: Connection, experiment: str, datasets: list[str]) -> None:
     sizes = con.execute(
-        source("statistics/sizes"), {"experiment": experiment, "datasets": datasets}
+        source("stored/sizes"), {"experiment": experiment, "datasets": datasets}
     ).fetchall()
     rows = {dataset: size for dataset, size, _, _ in sizes}
     finished = {dataset: methods for dataset, _, methods, _ in sizes}
@@ -206,7 +206,7 @@ def _custom_values(
     for methods in _method_batches(finished, rows, finished) if measures else ():
         _run(con, "ordered_errors", experiment=experiment, datasets=[*finished], methods=methods)
         for name, expression in measures:
-            sql = source("statistics/custom_values").format(expression=expression)
+            sql = source("stored/custom_values").format(expression=expression)
             con.execute(sql, {"measure": name})
 
 

@@ -9,11 +9,11 @@ from duckdb import DuckDBPyConnection as Connection
 from duckdb.func import FunctionNullHandling
 from scipy.special import boxcox
 
+from ..sources import source
 from . import grouping, pairwise
 from .arrays import HUGE, Floats
 from .guessing import Split, error_ratio_interval, guess
 from .normality import box_cox_shape, fit_box_cox, normal_distance
-from .sources import source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Struct = dict[str, Any]
@@ -32,7 +32,7 @@ def register(con: Connection) -> None:
             duckdb.sqltype(result),
             null_handling=FunctionNullHandling.SPECIAL,
         )
-    con.execute(source("statistics/functions"))
+    con.execute(source("udfs/functions"))
 
 
 def _udf(parameters: str, result: str) -> Callable[[Function], Function]:

@@ -1,0 +1,1 @@
+"""Choosing among candidates inside folds, by the SQL of the public views."""

@@ -1,0 +1,1 @@
+"""The statistics that SQL cannot express, as Python functions that it calls."""
