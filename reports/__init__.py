@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import ReportError
-from .rows import FORMATS, render_rows
+from .formats.rows import FORMATS, render_rows
 
 if TYPE_CHECKING:
     from .document import render_file
-    from .reporting import report
-    from .tables import table, table_frame, table_names
+    from .result_tables.tables import table, table_frame, table_names
+    from .site.build import report
 
 __all__ = [
     "FORMATS",
@@ -22,10 +22,10 @@ __all__ = [
     "table_names",
 ]
 
-_MODULES = {"render_file": "document", "report": "reporting"}
+_MODULES = {"render_file": "document", "report": "site.build"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES.get(name, 'tables')}", __name__), name)
+    return getattr(import_module(f".{_MODULES.get(name, 'result_tables.tables')}", __name__), name)

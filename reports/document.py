@@ -7,11 +7,13 @@ from typing import Any
 from markupsafe import Markup
 
 from .. import schema
-from . import plain, study, tables
+from . import study
 from .errors import ReportError
-from .numbers import count
-from .rows import render_rows
-from .templating import Templates
+from .formats import plain
+from .formats.numbers import count
+from .formats.rows import render_rows
+from .formats.templating import Templates
+from .result_tables import tables
 
 FORMATS = {".tex": "latex", ".html": "html", ".htm": "html", ".md": "markdown", ".txt": "table"}
 

@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from reported import ODD
 
-from effortdb.reports import canvas, figures
+from effortdb.reports.figures import canvas, plots
 
 from support import program
 
@@ -26,7 +26,7 @@ def bars(drawn):
 @given(st.lists(st.floats(1, 20), min_size=2, max_size=20), st.floats(0, 20))
 def test_bars_join_exactly_the_pairs_that_do_not_differ(ranks, critical):
     ranks.sort()
-    runs = figures.cliques(ranks, critical)
+    runs = plots.cliques(ranks, critical)
     for a, b in itertools.combinations(range(len(ranks)), 2):
         joined = any(first <= a and b <= last for first, last in runs)
         assert joined == (ranks[b] - ranks[a] <= critical)
@@ -34,11 +34,11 @@ def test_bars_join_exactly_the_pairs_that_do_not_differ(ranks, critical):
 
 @pytest.mark.parametrize(("critical", "count"), [(0.9, 0), (1.1, 2), (9, 1)])
 def test_the_diagram_draws_a_bar_for_each_run(critical, count):
-    assert len(bars(figures.critical_difference("abc", [1, 2, 3], critical))) == count
+    assert len(bars(plots.critical_difference("abc", [1, 2, 3], critical))) == count
 
 
 def test_the_scatter_is_logarithmic_and_keeps_estimates_below_zero():
-    drawn = figures.scatter([1, 10, 100, 50], [1, 10, 100, -3], "")
+    drawn = plots.scatter([1, 10, 100, 50], [1, 10, 100, -3], "")
     dots, marks = (a.get_offsets() for a in drawn.figure.artists if isinstance(a, PathCollection))
     assert dots[1] - dots[0] == pytest.approx(dots[2] - dots[1])
     assert len(marks) == 1
@@ -46,10 +46,10 @@ def test_the_scatter_is_logarithmic_and_keeps_estimates_below_zero():
 
 def test_a_diverged_method_gets_an_arrow_and_does_not_stretch_the_axis():
     spreads = [[10, 20, 30, 50, 100], [20, 40, 60, 90, 1e145], [1e145] * 5]
-    drawn = figures.box_plots("abc", [1, 1, 2], spreads, "")
+    drawn = plots.box_plots("abc", [1, 1, 2], spreads, "")
     [arrows] = (a.get_offsets() for a in drawn.figure.artists if isinstance(a, PathCollection))
     assert len(arrows) == 2
-    assert figures.off_scale(spreads) == {1e145}
+    assert plots.off_scale(spreads) == {1e145}
     assert {"10", "100"} <= {text.get_text() for text in drawn.figure.findobj(Text)}
 
 

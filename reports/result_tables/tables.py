@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import schema
-from . import plain, results, shaping, study
-from .errors import ReportError, unknown
-from .model import Absent, Table
-from .results import Options
-from .rows import check
-from .templating import Templates
+from ... import schema
+from .. import study
+from ..errors import ReportError, unknown
+from ..formats import plain
+from ..formats.model import Absent, Table
+from ..formats.rows import check
+from ..formats.templating import Templates
+from . import definition, shaping
+from .definition import Options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,7 +128,7 @@ def _build(
         if name == "optimism":
             experiment, against = _contrast(study.contrasts(con), experiment, options.against)
             options = replace(options, against=against)
-        result = results.run(con, name, study.load(con, experiment), options, templates)
+        result = definition.run(con, name, study.load(con, experiment), options, templates)
     return shaping.tables(result)
 
 

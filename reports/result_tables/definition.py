@@ -6,9 +6,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from .errors import ReportError, unknown
-from .study import Record, Study, fetch_with_columns
-from .templating import Templates
+from ..errors import ReportError, unknown
+from ..formats.templating import Templates
+from ..study import Record, Study, fetch_with_columns
 
 
 @dataclass(frozen=True)

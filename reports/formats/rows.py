@@ -9,12 +9,12 @@ from pathlib import Path
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
+from ..errors import ReportError, unknown
 from . import numbers, plain
-from .errors import ReportError, unknown
 from .model import Cell, Column, Row, Table
 
 if TYPE_CHECKING:
-    from ..schema import Rows
+    from ...schema import Rows
 
 FORMATS = ("table", "csv", "json", "markdown", "latex", "html")
 

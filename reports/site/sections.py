@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from . import captions, figures, shaping
-from .canvas import Canvas
-from .escaping import slug, slugs
+from ..figures import plots
+from ..figures.canvas import Canvas
+from ..formats.escaping import slug, slugs
+from ..formats.model import Table
+from ..result_tables import captions, shaping
+from ..study import Record
 from .findings import Findings
-from .model import Table
-from .study import Record
 
 # More methods would not be legible in one figure; the tables have them all.
 MOST_RANKED, MOST_BOXES = 90, 32
@@ -91,11 +92,11 @@ class Contents:
         datasets, ranks = list(self.study.datasets), self.findings.facts["ranks"][:MOST_RANKED]
         if grid := self.overview.tables.get("preprocessors_by_learners"):
             caption = grid.caption.removesuffix(".") + ". The best pairs are darkest."
-            self._add(self.overview, "heat_map", figures.heat_map(grid), caption, [])
+            self._add(self.overview, "heat_map", plots.heat_map(grid), caption, [])
         if len(ranks) > 1:
             names = [self.shown(row["method"]) for row in ranks]
             critical = ranks[0]["critical_difference"]
-            canvas = figures.critical_difference(names, [r["mean_rank"] for r in ranks], critical)
+            canvas = plots.critical_difference(names, [r["mean_rank"] for r in ranks], critical)
             caption = self.text("ranks_caption", len(ranks))
             self._add(self.overview, "critical_difference", canvas, caption, datasets)
 
@@ -105,18 +106,18 @@ class Contents:
         if spreads := self._facts("spreads", name):
             rows = _some_of_each_group(spreads)
             boxes = [row["spread"] for row in rows]
-            canvas = figures.box_plots(
+            canvas = plots.box_plots(
                 [self.shown(row["method"]) for row in rows],
                 [row["cluster"] for row in rows],
                 boxes,
                 f"Absolute error{unit}",
             )
-            cut = figures.off_scale(boxes)
+            cut = plots.off_scale(boxes)
             caption = self.text("boxes_caption", dataset, len(rows), len(spreads), cut)
             yield "scott_knott", canvas, caption
         for best in self._facts("estimates", name)[:1]:
             [tested] = self._facts("tested", name)
-            canvas = figures.scatter(tested["actual"], best["predicted"], unit)
+            canvas = plots.scatter(tested["actual"], best["predicted"], unit)
             caption = self.text("scatter_caption", dataset, best, tested)
             yield "predicted_actual", canvas, caption
 

@@ -21,7 +21,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, IdentityTransform
 
-from .escaping import one_line
+from ..formats.escaping import one_line
 
 Point = tuple[float, float]
 Align = Literal["left", "center", "right"]

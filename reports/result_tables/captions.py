@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from .escaping import slug, slugs
-from .model import Cell
-from .numbers import count
-from .results import Result
+from ..formats.escaping import slug, slugs
+from ..formats.model import Cell
+from ..formats.numbers import count
+from .definition import Result
 
 STALE = "Tests and rankings are not up to date: they are computed when a run ends."
 

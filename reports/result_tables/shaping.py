@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..formats.model import Row, Table
+from ..study import Record
 from . import captions, columns
 from .columns import Source
-from .model import Row, Table
-from .results import Result
-from .study import Record
+from .definition import Result
 
 Definition = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from .errors import ReportError
+from ..errors import ReportError
 
 LIST = ".effortdb-files"
 SUFFIXES = (".html", ".tex", ".pdf")

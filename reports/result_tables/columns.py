@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from . import numbers, plain
-from .model import Absent, Cell, Column
-from .results import Result
-from .study import Record
+from ..formats import numbers, plain
+from ..formats.model import Absent, Cell, Column
+from ..study import Record
+from .definition import Result
 
 NAMED = {"method", "dataset", "measure", "preprocessor", "learner", "rival"}
 TIE_DIGITS = 10  # as in the rankings

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
-from . import results, study
-from .escaping import slugs
-from .results import Options, Result
-from .study import Record, Study, fetch
-from .tables import table_names
-from .templating import Templates
+from .. import study
+from ..formats.escaping import slugs
+from ..formats.templating import Templates
+from ..result_tables import definition
+from ..result_tables.definition import Options, Result
+from ..result_tables.tables import table_names
+from ..study import Record, Study, fetch
 
 # The report's tables, in order. One that is set `per_dataset` goes to each dataset's section.
 CONTENTS = (
@@ -49,7 +50,7 @@ def gather(con: Connection, experiment: str, options: Options, templates: Templa
     own = study.load(con, experiment)
     others = [pair["against"] for pair in study.contrasts(con) if pair["experiment"] == experiment]
     compared = {
-        f"optimism-{stem}": results.run(
+        f"optimism-{stem}": definition.run(
             con, "optimism", own, replace(options, against=other), templates
         )
         for other, stem in slugs(others).items()
@@ -57,7 +58,9 @@ def gather(con: Connection, experiment: str, options: Options, templates: Templa
     for view in SHARED:
         con.execute(f"create temp table {view} as from {view} where experiment = ?", [experiment])
     added = sorted(table_names(templates.own).keys() - table_names().keys())
-    tables = {name: results.run(con, name, own, options, templates) for name in (*CONTENTS, *added)}
+    tables = {
+        name: definition.run(con, name, own, options, templates) for name in (*CONTENTS, *added)
+    }
     facts = {
         file.stem: fetch(con, file.read_text("utf-8"), experiment=experiment, most=MOST_ESTIMATES)
         for file in Path(__file__).with_name("queries").glob("*.sql")

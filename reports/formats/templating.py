@@ -13,10 +13,10 @@ from jinja2.ext import Extension
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from ..errors import ReportError
 from . import escaping, layout, model, numbers, plain
-from .errors import ReportError
 
-BUNDLED = Path(__file__).with_name("templates")
+BUNDLED = Path(__file__).parents[1] / "templates"
 SUFFIXES = {"latex": "tex", "html": "html", "markdown": "md"}
 ESCAPES: dict[str, Callable[[str], str]] = {
     "latex": escaping.latex,

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from matplotlib import colormaps
 
+from ..formats.model import Table
+from ..formats.numbers import is_number, wild_above
 from .canvas import BLUE, FAINT, GREY, INK, Canvas, log_axis, width
-from .model import Table
-from .numbers import is_number, wild_above
 
 ROW = 9.5
 COLUMN = 245

@@ -7,14 +7,15 @@ from typing import Any
 
 from markupsafe import Markup
 
-from .. import schema
-from . import findings, folder, page, study
-from .canvas import plain_style
-from .escaping import slugs
-from .model import Table
-from .results import Options
+from ... import schema
+from .. import study
+from ..figures.canvas import plain_style
+from ..formats.escaping import slugs
+from ..formats.model import Table
+from ..formats.templating import Templates
+from ..result_tables.definition import Options
+from . import findings, folder, page
 from .sections import Contents
-from .templating import Templates
 
 
 def report(

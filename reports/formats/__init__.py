@@ -1,0 +1,1 @@
+"""Writing a table as LaTeX, HTML, Markdown, CSV, JSON or text."""

@@ -1,0 +1,1 @@
+"""The named result tables: from a definition in templates/tables to rows and captions."""

@@ -1,0 +1,1 @@
+"""The whole report: a web page, a LaTeX document and their files."""
