@@ -18,7 +18,7 @@ from effortdb.schema.udfs import grouping, guessing, normality, pairwise
 
 from .harness import Case, Cost, call, command
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 from filled import filled, made_up
 
 COMBA = (24, 499, 63, 28, 24, 11, 81, 46, 25, 10, 38, 15, 62, 48, 93, 12, 37, 39, 24, 18)

@@ -1,4 +1,4 @@
--- The candidates that beat guessing, and their errors, ready for statistics/clusters.sql.
+-- The candidates that beat guessing, and their errors, ready for stored/clusters.sql.
 delete from stored_clusters;
 
 create or replace temp table screened as

@@ -1,7 +1,7 @@
 -- What only Python can compute, kept so that the views work in any client. All of it follows from
 -- the base tables: `invalidate` deletes it and `refresh` fills it in again.
 
--- What each part of the statistics was computed from; see statistics/signatures.sql.
+-- What each part of the statistics was computed from; see stored/signatures.sql.
 create table stored_signatures (
     experiment varchar not null,
     dataset varchar,  -- null for the part that spans an experiment's datasets

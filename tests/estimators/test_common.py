@@ -176,7 +176,7 @@ def test_cost_is_positive_and_grows_with_the_data(role, name):
 def test_results_change_only_with_the_revision(key):
     recorded = json.loads(estimator_goldens.FILE.read_text()).get(key, {})
     revision, values = estimator_goldens.current(key)
-    assert recorded.get("revision") == revision, "Run: python tests/estimator_goldens.py"
+    assert recorded.get("revision") == revision, "Run: python tests/helpers/estimator_goldens.py"
     assert estimator_goldens.agree(key, values, recorded["values"]), (
         f"The results of {key} changed. Raise its revision, so that stored cells are recomputed."
     )

@@ -1,6 +1,6 @@
 """Recorded results of every estimator. After raising a revision, record them again with:
 
-python tests/estimator_goldens.py
+python tests/helpers/estimator_goldens.py
 """
 
 import json
@@ -12,7 +12,7 @@ from estimator_cases import mixed_folds, predict, seen_by, transform, untidy_pro
 
 from effortdb import estimators
 
-FILE = Path(__file__).parent / "estimators" / "goldens.json"
+FILE = Path(__file__).parents[1] / "estimators" / "goldens.json"
 KEYS = [
     "encode",
     *(f"combiner {name}" for name in estimators.COMBINERS),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = Path(os.environ.get("EFFORTDB_REFERENCE", ROOT.parent / "shared"))
 
 

@@ -1,6 +1,6 @@
 """Weka's leave-one-out predictions for the demo histories. With Java and Weka, record them by:
 
-python tests/weka_demo.py /usr/share/java/weka.jar
+python tests/helpers/weka_demo.py /usr/share/java/weka.jar
 """
 
 import csv
@@ -13,8 +13,8 @@ import numpy as np
 
 from effortdb.data import Source, load
 
-FILE = Path(__file__).parent / "estimators" / "weka_demo.txt"
-DRIVER = Path(__file__).parents[1] / "benchmarks" / "LeaveOneOut.java"
+FILE = Path(__file__).parents[1] / "estimators" / "weka_demo.txt"
+DRIVER = Path(__file__).parents[2] / "benchmarks" / "LeaveOneOut.java"
 DATASETS = ["demo_organic", "demo_semidetached", "demo_embedded"]
 PLS = 'functions.PLSClassifier -filter "weka.filters.supervised.attribute.PLSFilter -C 2"'
 LEARNERS = {
@@ -64,7 +64,9 @@ def run_weka(jar, x, y, methods):
 
 
 def record(jar):
-    lines = ["# Written by tests/weka_demo.py: dataset, preprocessor, learner, estimates by row."]
+    lines = [
+        "# Written by tests/helpers/weka_demo.py: dataset, preprocessor, learner, estimates by row."
+    ]
     for name in DATASETS:
         dataset = load(Source(name=name))
         predicted = run_weka(jar, dataset.x, dataset.effort, METHODS)
