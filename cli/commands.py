@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import reports, runner, schema
+from ..messages import counted, say
 from ..runner.commands import status
-from ..runner.study.errors import StudyError, counted, say
+from ..runner.study.errors import StudyError
 
 LEADERS = 15
 FAILURES_SHOWN = 10

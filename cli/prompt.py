@@ -7,7 +7,7 @@ from contextlib import suppress
 import duckdb
 
 from .. import schema
-from ..runner.study.errors import say
+from ..messages import say
 
 _VIEWS = """
 select view_name as view, comment from duckdb_views() where not internal and comment is not null

@@ -8,7 +8,7 @@ import sysconfig
 
 from support import ROOT
 
-SOURCES = ("cli", "data", "estimators", "reports", "runner", "schema")
+SOURCES = ("cli", "data", "estimators", "messages", "reports", "runner", "schema")
 
 
 def test_the_demo_runs_from_a_built_wheel(tmp_path):

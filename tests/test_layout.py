@@ -37,8 +37,8 @@ def imported_folders(path):
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_run_one_way(folder):
     found = {name for path in (ROOT / folder).rglob("*.py") for name in imported_folders(path)}
-    assert found - {folder} <= MAY_IMPORT[folder]
-    assert bool(found - {folder}) == bool(MAY_IMPORT[folder])
+    assert found - {folder, "messages"} <= MAY_IMPORT[folder]
+    assert bool(found - {folder, "messages"}) == bool(MAY_IMPORT[folder])
 
 
 def test_a_query_imports_no_heavy_library(tmp_path):

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import duckdb
 
+from ...messages import suggestion
 from ..store import plans
 from ..store.rows import Connection
-from ..study.errors import StudyError, suggestion
+from ..study.errors import StudyError
 
 Wanted = str | Iterable[str] | None
 

@@ -12,10 +12,10 @@ import numpy as np
 from ...data import DataError, Dataset, Source, catalogue_names, load, load_new
 from ...estimators import LEARNERS, EstimatorError
 from ...estimators.folds import Floats
+from ...messages import counted, listed, suggestion
 from ...schema import scores
 from ..compute.intervals import Refits, log_errors, projects_needed, ranges, refits
 from ..forecast.analogies import most_similar, outside
-from ..study.errors import counted, listed, suggestion
 
 if TYPE_CHECKING:
     import pandas as pd

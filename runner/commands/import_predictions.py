@@ -11,18 +11,19 @@ import numpy as np
 
 from ...data import Dataset, read_columns
 from ...estimators.folds import Floats, Ints
+from ...messages import counted, listed, say, suggestion
 from ...schema import DEFAULT_DB, refresh, transaction
 from ...schema.database import Location
-from ..compute.pipeline import grouped
 from ..compute.result import Result, now
-from ..plan.cells import digest
+from ..grouping import grouped
+from ..plan.fingerprint import digest
 from ..plan.splits import leave_one_out
 from ..store import journal, plans
 from ..store import results as result_store
 from ..store.plans import IMPORTED
 from ..store.provenance import run_row
 from ..store.rows import Connection, Row, insert, select
-from ..study.errors import StudyError, counted, listed, say, suggestion
+from ..study.errors import StudyError
 
 COLUMNS = ("dataset", "method", "project", "actual", "predicted")
 ACTUAL_TOLERANCE = 1e-6  # relative: a file may have rounded the efforts, but not changed them

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from ...messages import listed, say
 from ...schema import (
     DEFAULT_DB,
     FORMAT_VERSION,
@@ -20,14 +21,14 @@ from ...schema import (
 from ...schema.database import Location, private_instance
 from ...schema.sources import literal
 from ..compute.result import Result
-from ..plan.cells import digest
+from ..plan.fingerprint import digest
 from ..store import journal, plans
 from ..store import results as result_store
 from ..store.plans import PLAN_TABLES, Document
 from ..store.provenance import versions
 from ..store.results import RESULT_TABLES
 from ..store.rows import Connection, Row, insert, select
-from ..study.errors import StudyError, listed, say
+from ..study.errors import StudyError
 from .import_predictions import Imported
 
 MANIFEST = "package.json"

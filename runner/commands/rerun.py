@@ -9,22 +9,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ...messages import counted, listed, say
 from ...schema import DEFAULT_DB, LockedError, connect
 from ...schema.database import Location
-from ..compute.pipeline import grouped
 from ..compute.result import Result
+from ..grouping import grouped
 from ..parallel.local import open_pool
-from ..parallel.scheduler import Agenda, Execution
+from ..parallel.pending import Agenda
+from ..parallel.scheduler import Execution
 from ..parallel.workers import Workers
-from ..plan.build import outside_code, problem
+from ..plan.build import problem
 from ..plan.cells import Cell, CellMaker, with_dependants
 from ..store import journal, plans, results
 from ..store.provenance import run_row
 from ..store.rows import Connection
 from ..store.writer import Ledger
-from ..study.errors import StudyError, counted, listed, say
+from ..study.errors import StudyError
 from ..study.expand import expand
 from ..study.load import StudyFile, StudyLike, read_study, restored, validated
+from ..user_code.collect import outside_code
 from .cell_filter import Wanted, chosen_cells
 from .run import DEFAULT_WAIT
 from .status import frame_of, rows_of
@@ -135,7 +138,7 @@ class _Rerun:
             again[dataset] = with_dependants(methods, names | candidates)
         needed = (methods[name] for name in sorted(set().union(*again.values())))
         try:
-            self._codes = outside_code(needed, self._file.folders, self._workers)
+            self._codes = outside_code(needed, self._file.folders, self._workers.call)
         except StudyError as error:
             raise StudyError(f"{self._file.place}: {error}") from None
         maker = CellMaker(methods, {key: code.digest for key, code in self._codes.items()})

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...messages import say
 from ...schema import DEFAULT_DB, LockedError, connect, sql
 from ...schema.database import Location
 from ..parallel.local import open_pool
-from ..parallel.scheduler import Agenda, Execution
+from ..parallel.pending import Agenda
+from ..parallel.scheduler import Execution
 from ..parallel.workers import Workers
 from ..plan.build import Plan, plan
 from ..store import journal, plans, results
 from ..store.provenance import run_row
 from ..store.rows import Connection
 from ..store.writer import Ledger
-from ..study.errors import RunError, say
+from ..study.errors import RunError
 from ..study.load import StudyLike, read_study
 
 if TYPE_CHECKING:
@@ -67,7 +69,7 @@ def run(
     start, db = time.monotonic(), Path(db).expanduser()
     file = read_study(study)
     with Workers() as workers:
-        planned = plan(file, workers)
+        planned = plan(file, workers.call)
         if not dry_run:
             with suppress(LockedError):
                 journal.commit_waiting(db, wait=0)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ...messages import suggestion
 from ...schema import DEFAULT_DB, Rows, query
-from ..study.errors import StudyError, suggestion
+from ..study.errors import StudyError
 
 if TYPE_CHECKING:
     import pandas as pd

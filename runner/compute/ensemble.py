@@ -13,9 +13,9 @@ import numpy as np
 
 from ...estimators import combine
 from ...estimators.folds import Floats, Ints, end_to_end
+from ...messages import listed
 from ...schema import mean_absolute_errors, shortlist
 from ..plan.cells import Cell
-from ..study.errors import listed
 from .result import Choice, Result
 
 

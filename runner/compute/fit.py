@@ -1,7 +1,7 @@
 """A worker's job for methods that are fitted: predict some folds, tuning inside each if asked."""
 
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,25 +10,18 @@ import numpy as np
 from ...estimators import ColumnError, EstimatorError
 from ...estimators.folds import Floats, Ints, end_to_end
 from ...schema import mean_absolute_errors
-from ..parallel.workers import time_limit
 from ..plan.cells import Cell
 from ..study.methods import Pipeline
 from .pipeline import Predictor, batches
 from .result import Choice, Result, joined
 
 if TYPE_CHECKING:
-    from ..user_code.load import Code
+    pass
 
 
-def fit(cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"]) -> list[Result]:
+def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Result]:
     """Each cell's share of these folds. A tuned cell comes alone; all are on one dataset."""
-    problem = cells[0].problem
-    predictor = Predictor(problem, codes)
-    timeout = cells[0].method.timeout
-    if timeout:
-        predictor.warm_up(cells[0].method.pipelines[0].steps)
-    with time_limit(timeout):
-        return _isolated(predictor, cells, folds)
+    return _isolated(predictor, cells, folds)
 
 
 def _isolated(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Result]:

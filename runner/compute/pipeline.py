@@ -2,22 +2,21 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...data import Dataset
 from ...estimators import CATEGORY, NUMBER, ORDINAL, EstimatorError, Folds, encode
 from ...estimators.folds import Floats, Ints, end_to_end
+from ..grouping import grouped
 from ..plan.cells import Problem
 from ..study.methods import Pipeline, Step
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
-
-T = TypeVar("T")
 
 BATCH_VALUES = 6_000_000  # the most numbers in one batch of tables, rows or predictions
 BATCH_FOLDS = 256
@@ -27,13 +26,6 @@ _KINDS = {"numeric": NUMBER, "ordinal": ORDINAL, "category": CATEGORY}
 class Predicted(NamedTuple):
     values: Floats  # [pipelines, test rows]
     features: list[list[list[str]]]  # for each pipeline and fold, what its filter kept
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    groups: dict[Hashable, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
 
 
 def kinds(dataset: Dataset) -> Ints:

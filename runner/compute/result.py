@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...estimators.folds import Floats, Ints
-from ..plan.cells import digest
+from ..plan.fingerprint import digest
 
 
 def now() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from ..compute.pipeline import grouped
+from ..grouping import grouped
 from ..plan.cells import Cell
 
 UNIT_SECONDS = 2.0

@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from ..study.errors import say
+from ...messages import say
 
 LOG_SECONDS = 5.0
 

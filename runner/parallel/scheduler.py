@@ -1,78 +1,25 @@
 """The loop that computes cells: hand out units, collect their results, and keep them."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..compute.ensemble import derive
-from ..compute.fit import fit
-from ..compute.pipeline import grouped
 from ..compute.result import Result, joined
+from ..grouping import grouped
 from ..plan.cells import Cell
-from ..store import results
-from ..store.rows import Connection
 from ..store.writer import Ledger
-from ..study.errors import RunError
+from ..study.errors import RunError, WorkerDied
 from .batches import Unit, cost, units
 from .local import Pool
+from .pending import Agenda, timeout_error
 from .progress import Progress
-from .workers import WorkerDied
+from .tasks import fit_cells
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
-
-
-_TIMED_OUT = "it timed out: it ran past its timeout"
-
-
-class Agenda:
-    """The cells still to compute, and the results that they are built from.
-
-    With `again`, they are computed even if stored, and their results replace the stored ones.
-    """
-
-    def __init__(self, cells: Iterable[Cell], again: bool = False) -> None:
-        self.again = again
-        self.todo: dict[str, Cell] = {}
-        for cell in sorted(cells, key=lambda cell: ("needed", "spare", "no").index(cell.inner)):
-            self.todo.setdefault(cell.fingerprint, cell)
-        self.members: dict[str, Result] = {}
-        self._users = Counter(m.fingerprint for cell in self.todo.values() for m in cell.members)
-
-    def look(self, con: Connection) -> None:
-        """Strike off what the database holds by now, and fetch the members that are needed."""
-        if not self.again:
-            for name, state in results.states(con, self.todo).items():
-                if self._settles(name, state.error, state.has_inner):
-                    self.strike(name)
-        wanted = {name for name, users in self._users.items() if users}
-        self.members |= results.load(con, wanted - self.todo.keys() - self.members.keys())
-
-    def adopt(self, result: Result) -> None:
-        """Take a result that an earlier run left waiting."""
-        name = result.fingerprint
-        if name in self.todo and self._settles(name, result.error, result.has_inner):
-            self.strike(name, result)
-
-    def strike(self, name: str, result: Result | None = None) -> None:
-        for member in self.todo.pop(name).members:
-            self._users[member.fingerprint] -= 1
-            if not self._users[member.fingerprint]:
-                self.members.pop(member.fingerprint, None)
-        if result and self._users[name]:
-            self.members[name] = result
-
-    def _settles(self, name: str, error: str | None, has_inner: bool) -> bool:
-        cell = self.todo[name]
-        if error and error.startswith(_TIMED_OUT):  # final only under the same timeout
-            return error == _timeout_error(cell)
-        return bool(error) or has_inner or cell.inner != "needed"
-
-
-def _timeout_error(cell: Cell) -> str:
-    return f"{_TIMED_OUT} of {cell.method.timeout or 0:g} s"
 
 
 class Execution:
@@ -132,7 +79,7 @@ class Execution:
             else:
                 steps = (s for c in cells for one in c.method.pipelines for s in one.steps)
                 codes = {step.key: self._codes[step.key] for step in steps if step.is_outside}
-                future = self._pool.submit(fit, cells, unit.folds, codes)
+                future = self._pool.submit(fit_cells, cells, unit.folds, codes)
                 self._running[future] = Unit(cells, unit.folds)
 
     def _collect(self, unit: Unit, future: Future[Any]) -> None:
@@ -153,7 +100,7 @@ class Execution:
         cell = unit.cells[0]
         self._deaths[cell.fingerprint, unit.folds] += len(unit.cells) == 1
         if death.timed_out:
-            error = _timeout_error(cell)
+            error = timeout_error(cell)
         elif self._deaths[cell.fingerprint, unit.folds] > 1:
             error = str(death)
         else:

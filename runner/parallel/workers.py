@@ -17,27 +17,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from ..study.errors import WorkerDied
+
 _MESSAGE = b"\0"  # anything else on a worker's pipe is the traceback of its death
 _SET_PARENT_DEATH_SIGNAL = 1
 _ONE_THREAD = dict.fromkeys(
     (f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")), "1"
 )
 _replies: IO[bytes] | None = None
-
-
-class WorkerDied(Exception):
-    def __init__(self, status: int, traceback: str) -> None:
-        super().__init__(status, traceback)
-        self.status, self.traceback = status, traceback
-
-    @property
-    def timed_out(self) -> bool:
-        return self.traceback.startswith("Timeout")
-
-    def __str__(self) -> str:
-        if self.status < 0:
-            return f"its process crashed ({signal.strsignal(-self.status)})"
-        return f"its process exited with status {self.status}"
 
 
 class Workers:

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ... import data
+from ...messages import say
 from ...schema import check_measure
-from ..parallel.workers import WorkerDied, Workers
 from ..study import limits
-from ..study.errors import StudyError, say
+from ..study.errors import StudyError
 from ..study.expand import expand
 from ..study.load import StudyFile
 from ..study.methods import Method
 from ..study.model import DatasetTable, Study
+from ..user_code.collect import Call, outside_code
 from .cells import Cell, CellMaker, Problem
 from .splits import split
 
@@ -31,7 +32,7 @@ class Plan:
     codes: dict[str, "Code"]
 
 
-def plan(file: StudyFile, workers: Workers) -> Plan:
+def plan(file: StudyFile, call: Call) -> Plan:
     study = file.study
     try:
         methods = expand(study)
@@ -41,7 +42,7 @@ def plan(file: StudyFile, workers: Workers) -> Plan:
         problems = [problem(dataset, study) for dataset in _datasets(study)]
         predictions = len(methods) * sum(int((one.splits.fold > 0).sum()) for one in problems)
         limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", advice)
-        codes = outside_code(methods.values(), file.folders, workers)
+        codes = outside_code(methods.values(), file.folders, call)
         maker = CellMaker(methods, {key: code.digest for key, code in codes.items()})
         cells = [cell for one in problems for cell in maker.cells(one)]
         limits.check(
@@ -64,37 +65,6 @@ def problem(dataset: data.Dataset, study: Study) -> Problem:
         study.protocol == "published",
         study.statistics.model_dump(include={"alpha", "design", "strict_pred", "self_guess"}),
     )
-
-
-def outside_code(
-    methods: Iterable[Method], folders: Iterable[Path], workers: Workers
-) -> dict[str, "Code"]:
-    """The packed code of every outside step, by its key."""
-    steps = {
-        step.key: (step, method.parent or method.name)
-        for method in methods
-        for pipeline in method.pipelines
-        for step in pipeline.steps
-        if step.is_outside
-    }
-    if not steps:
-        return {}
-    from ..user_code.load import pack
-
-    places = tuple(map(str, folders))
-    objects = [step for step, _ in steps.values() if step.holds_objects]
-    named = [step for step, _ in steps.values() if not step.holds_objects]
-    packed = pack(objects, places, False)
-    try:
-        packed += workers.call(pack, named, places, True) if named else []
-    except WorkerDied as death:
-        raise StudyError(f"importing its estimators failed: {death}.\n{death.traceback}") from None
-    codes = {}
-    for step, code in zip(objects + named, packed, strict=True):
-        if isinstance(code, str):
-            raise StudyError(f'method "{steps[step.key][1]}" {code}')
-        codes[step.key] = code
-    return codes
 
 
 def _check_measures(study: Study) -> None:

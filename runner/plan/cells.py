@@ -1,18 +1,15 @@
 """A cell is one method on one dataset. Its fingerprint covers all that its predictions rest on."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
-
 from ...data.dataset import Dataset
 from ...estimators import COMBINER_REVISION, ENCODE_REVISION
 from ...schema import JUDGING_REVISION
 from ..study.methods import Method, Step
+from .fingerprint import digest
 from .splits import Splits
 
 REVISION = 1  # of how the runner itself fits, tunes and combines
@@ -22,18 +19,6 @@ DEFAULT_INNER_FOLDS = 3
 SPARE_INNER_PREDICTIONS = 1_000_000
 
 Inner = Literal["no", "spare", "needed"]
-
-
-def digest(*facts: Any) -> str:
-    state = hashlib.sha256()
-    for fact in facts:
-        if isinstance(fact, np.ndarray):
-            # One spelling for zero and for NaN, whatever the numbers were read from.
-            plain = np.where(np.isnan(fact), np.nan, fact + 0.0).astype("<f8")
-            state.update(repr(fact.shape).encode() + plain.tobytes())
-        else:
-            state.update(json.dumps(fact, sort_keys=True).encode() + b"\n")
-    return state.hexdigest()[:32]
 
 
 @dataclass(frozen=True, eq=False)

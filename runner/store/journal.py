@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 import duckdb
 import numpy as np
 
+from ...messages import say
 from ...schema import connect, refresh, transaction, waiting_folder
 from ..compute.result import Choice, Result
-from ..study.errors import RunError, StudyError, say
+from ..study.errors import RunError, StudyError
 from . import plans
 from . import results as result_store
 from .rows import Connection, Row, insert

@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...data.dataset import Dataset, Feature
+from ...messages import counted, listed, suggestion
 from ...schema import invalidate
-from ..plan.cells import Problem, digest
+from ..plan.cells import Problem
+from ..plan.fingerprint import digest
 from ..plan.splits import Splits, in_words
-from ..study.errors import StudyError, counted, listed, suggestion
+from ..study.errors import StudyError
 from ..study.methods import Method
 from .rows import AMONG, Connection, Row, among, insert, select
 

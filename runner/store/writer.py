@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ...messages import say
 from ...schema import LockedError, connect, is_stale, refresh, refresh_settled, waiting_folder
 from ..compute.result import Result, now
-from ..study.errors import RunError, say
+from ..study.errors import RunError
 from . import journal
 from .rows import Connection, Row
 

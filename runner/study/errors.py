@@ -1,8 +1,6 @@
-"""How the runner speaks to its user: errors, hints and remarks on standard error."""
+"""The errors that the runner raises."""
 
-import sys
-from collections.abc import Iterable
-from difflib import get_close_matches
+import signal
 
 
 class StudyError(ValueError):
@@ -13,23 +11,18 @@ class RunError(RuntimeError):
     """A run could not finish. What it computed is kept, and the same command resumes it."""
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+class WorkerDied(Exception):
+    """A call took its worker process down."""
 
+    def __init__(self, status: int, traceback: str) -> None:
+        super().__init__(status, traceback)
+        self.status, self.traceback = status, traceback
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or lists them."""
-    by_lower = {name.lower(): name for name in known}
-    if close := get_close_matches(word.lower(), by_lower, 1):
-        return f'Did you mean "{by_lower[close[0]]}"?'
-    return f"Choose from {listed(by_lower.values(), 30)}." if by_lower else "There is none."
+    @property
+    def timed_out(self) -> bool:
+        return self.traceback.startswith("Timeout")
 
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    words = [str(item) for item in items]
-    more = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    def __str__(self) -> str:
+        if self.status < 0:
+            return f"its process crashed ({signal.strsignal(-self.status)})"
+        return f"its process exited with status {self.status}"

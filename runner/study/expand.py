@@ -9,8 +9,9 @@ from typing import Any
 
 from ...estimators import registry
 from ...estimators.spec import EstimatorError
+from ...messages import listed, suggestion
 from . import limits
-from .errors import StudyError, listed, suggestion
+from .errors import StudyError
 from .methods import Method, Pipeline, Role, Step, object_name, spelled, spelled_settings
 from .model import EnsembleTable, GridTable, MethodTable, StepTable, Study
 

@@ -3,7 +3,6 @@
 import json
 import os
 import tomllib
-import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,13 @@ from typing import Any
 
 import numpy as np
 from charset_normalizer import from_bytes
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import ValidationError
 
+from ...messages import suggestion
 from . import limits
-from .errors import StudyError, suggestion
+from .errors import StudyError
 from .methods import PYTHON_OBJECT, object_name, spelled
+from .mistakes import explained
 from .model import Study
 
 BUNDLED = Path(__file__).parents[1] / "studies"
@@ -68,7 +68,7 @@ def validated(keys: dict[str, Any], place: str) -> Study:
     except ValidationError as error:
         # A misspelt key also shows as a missing one; the misspelling is the useful half.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise StudyError(f"{place}: {_explained(first, keys)}") from None
+        raise StudyError(f"{place}: {explained(first, keys)}") from None
     validation = study.validation
     for key in sorted(validation.model_fields_set - {"scheme", *_SCHEME_KEYS[validation.scheme]}):
         raise StudyError(f'{place}: validation "{validation.scheme}" takes no {key}. Remove it.')
@@ -167,46 +167,3 @@ def _anchored(entry: Any, folder: Path) -> Any:
     if isinstance(entry, dict) and isinstance(entry.get("path"), str | os.PathLike):
         return {**entry, "path": folder / os.path.expanduser(entry["path"])}  # noqa: PTH111
     return entry
-
-
-def _explained(error: ErrorDetails, keys: Any) -> str:
-    *outer, key = error["loc"]
-    model: Any = Study
-    words = []
-    for part in outer:
-        keys = _inside(keys, part)
-        if isinstance(part, str):
-            words.append(part)
-            field = model.model_fields.get(part)
-            model = (field and _model_in(field.annotation)) or model
-        elif isinstance(keys, dict) and isinstance(keys.get("name"), str):
-            words.append(f'"{keys["name"]}"')
-        else:
-            words.append(f"entry {part + 1}")
-    where = f"in {' '.join(words)}, " if words else ""
-    if error["type"] == "extra_forbidden":
-        if outer and key in Study.model_fields:
-            return f'{where}"{key}" belongs at the top of the file, above the first [table].'
-        return f'{where}"{key}" is not a known key. {suggestion(str(key), model.model_fields)}'
-    if error["type"] == "missing":
-        return f'{where}"{key}" is missing. Add it.'
-    subject = key if isinstance(key, str) else f"entry {key + 1}"
-    if error["type"] == "list_type" and isinstance(error["input"], dict):
-        return f"{where}{subject} must be a list. Write [[{key}]], with two brackets."
-    rule = {"model_type": "it should be a table", "too_short": "it should not be empty"}.get(
-        error["type"], error["msg"].replace("Input", "it", 1)
-    )
-    return f"{where}{subject} is {error['input']!r:.60}; {rule}."
-
-
-def _inside(value: Any, part: str | int) -> Any:
-    try:
-        return value[part]
-    except (LookupError, TypeError):
-        return value  # a shorthand, which has no such level
-
-
-def _model_in(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)

@@ -11,7 +11,8 @@ from typing import Any
 
 import cloudpickle
 
-from ..study.errors import RunError, StudyError, suggestion
+from ...messages import suggestion
+from ..study.errors import RunError, StudyError
 from ..study.methods import PYTHON_OBJECT, Role, Step
 from .digest import CodeDigest, package_version
 from .finder import FINDER, Sources, is_users

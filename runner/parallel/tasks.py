@@ -1,0 +1,22 @@
+"""What a worker process is asked to do."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ..compute.fit import fit
+from ..compute.pipeline import Predictor
+from ..compute.result import Result
+from ..plan.cells import Cell
+from .workers import time_limit
+
+if TYPE_CHECKING:
+    from ..user_code.load import Code
+
+
+def fit_cells(cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"]) -> list[Result]:
+    predictor = Predictor(cells[0].problem, codes)
+    timeout = cells[0].method.timeout
+    if timeout:
+        predictor.warm_up(cells[0].method.pipelines[0].steps)
+    with time_limit(timeout):
+        return fit(predictor, cells, folds)

@@ -1,0 +1,53 @@
+"""Saying where a study file breaks a rule, and how to put it right."""
+
+import typing
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+from ...messages import suggestion
+from .model import Study
+
+
+def explained(error: ErrorDetails, keys: Any) -> str:
+    *outer, key = error["loc"]
+    model: Any = Study
+    words = []
+    for part in outer:
+        keys = _inside(keys, part)
+        if isinstance(part, str):
+            words.append(part)
+            field = model.model_fields.get(part)
+            model = (field and _model_in(field.annotation)) or model
+        elif isinstance(keys, dict) and isinstance(keys.get("name"), str):
+            words.append(f'"{keys["name"]}"')
+        else:
+            words.append(f"entry {part + 1}")
+    where = f"in {' '.join(words)}, " if words else ""
+    if error["type"] == "extra_forbidden":
+        if outer and key in Study.model_fields:
+            return f'{where}"{key}" belongs at the top of the file, above the first [table].'
+        return f'{where}"{key}" is not a known key. {suggestion(str(key), model.model_fields)}'
+    if error["type"] == "missing":
+        return f'{where}"{key}" is missing. Add it.'
+    subject = key if isinstance(key, str) else f"entry {key + 1}"
+    if error["type"] == "list_type" and isinstance(error["input"], dict):
+        return f"{where}{subject} must be a list. Write [[{key}]], with two brackets."
+    rule = {"model_type": "it should be a table", "too_short": "it should not be empty"}.get(
+        error["type"], error["msg"].replace("Input", "it", 1)
+    )
+    return f"{where}{subject} is {error['input']!r:.60}; {rule}."
+
+
+def _inside(value: Any, part: str | int) -> Any:
+    try:
+        return value[part]
+    except (LookupError, TypeError):
+        return value  # a shorthand, which has no such level
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)
