@@ -42,7 +42,7 @@ def whole_run(study: str, *options: str) -> Cost:
 
 def planned(study: str) -> Any:
     with Workers() as workers:
-        return plan(read_study(study), workers)
+        return plan(read_study(study), workers.call)
 
 
 def filled(x: np.ndarray) -> np.ndarray:

@@ -71,6 +71,12 @@ class Dataset:
     synthetic: bool = False
     restricted: bool = False
     id: str | None = None  # the column that `labels` came from
+    texts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # free text, by column
+    expert: NDArray[np.float64] | None = None  # the team's own estimate; NaN where it made none
+    expert_column: str | None = None
+    groups: tuple[str, ...] | None = None  # the values of the column that validation goes by
+    group_column: str | None = None
+    ordered: bool = False  # whether the rows are in the order of the work
 
 
 @dataclass(frozen=True, eq=False)
