@@ -1,10 +1,14 @@
 """Opening, creating and upgrading the file."""
 
+import atexit
 import os
 import re
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -18,8 +22,7 @@ Location = str | os.PathLike[str]
 
 DEFAULT_DB = "effort.duckdb"
 CATALOG = "effortdb"  # the name that the file is attached under
-FORMAT_VERSION = 1
-MIGRATIONS: dict[int, str] = {}  # a format version -> the SQL that reaches it from the one before
+FORMAT_VERSION = 2  # migrations/N.sql reaches format N from the one before
 _open: list[Connection] = []
 
 
@@ -37,7 +40,8 @@ def connect(
 
     `create` makes the file if there is none. `udfs` registers the Python functions. A reading
     connection touches no other file unless `external` is set, so that the views in someone
-    else's database cannot either.
+    else's database cannot either. A writer upgrades a file of an older format, and a reader sees
+    an upgraded copy.
     """
     file = Path(path).expanduser()
     if not file.exists():
@@ -57,10 +61,9 @@ def connect(
         if write and (version, definitions) != (FORMAT_VERSION, catalog.digest()):
             _upgrade(con, file, version)
         elif version < FORMAT_VERSION:
-            raise DatabaseError(
-                f"{file} has the older format {version}. Any command that writes upgrades it, "
-                'such as: effortdb sql --write "select 1"'
-            )
+            copy = _upgraded_copy(file.resolve(), version, _last_change(file))
+            con.execute(f"use memory; detach {CATALOG}")
+            _attach(con, copy, write=False, wait=wait)
         if udfs:
             from .udfs.functions import register
 
@@ -187,11 +190,42 @@ def _format(con: Connection, file: Path) -> tuple[int, str]:
         raise _foreign(file) from None
 
 
+def migrate(con: Connection, version: int) -> None:
+    """Bring base tables of that format to the present one."""
+    for step in range(version + 1, FORMAT_VERSION + 1):
+        con.execute(source(f"migrations/{step}"))
+
+
+def _last_change(file: Path) -> tuple[tuple[int, int], ...]:
+    facts = [path.stat() for path in (file, _log(file)) if path.exists()]
+    return tuple((one.st_mtime_ns, one.st_size) for one in facts)
+
+
+@cache  # a report connects many times
+def _upgraded_copy(file: Path, version: int, _change: object) -> Path:
+    """A temporary copy of the file in the present format, since readers never alter a file."""
+    from .stored.refresh import refresh
+    from .udfs.functions import register
+
+    copy = Path(tempfile.mkdtemp(prefix="effortdb-"), file.name)
+    atexit.register(shutil.rmtree, copy.parent, ignore_errors=True)
+    # The log goes first, because closing the file after copying it gives up this process's lock.
+    if _log(file).exists():
+        shutil.copyfile(_log(file), _log(copy))
+    shutil.copyfile(file, copy)
+    with private_instance() as con:
+        _attach(con, copy, write=True, wait=0)
+        con.execute("set enable_external_access = false")
+        _upgrade(con, file, version)
+        register(con)
+        refresh(con, "")  # a broken measure is for its own run to report
+    return copy
+
+
 def _upgrade(con: Connection, file: Path, version: int) -> None:
     try:
         with transaction(con):
-            for step in range(version + 1, FORMAT_VERSION + 1):
-                con.execute(MIGRATIONS[step])
+            migrate(con, version)
             catalog.install(con)
             con.execute("update effortdb_format set version = ?", [FORMAT_VERSION])
     except duckdb.Error as error:

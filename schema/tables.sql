@@ -20,10 +20,16 @@ create table experiments (
     inner_folds integer not null default 3,
     alpha double not null default 0.05,
     test varchar not null default 'signed_rank',  -- or rank_sum
-    correction varchar not null default 'none',  -- or holm
+    correction varchar not null default 'none',  -- or holm, or bh
     design varchar not null default 'blocked',  -- or oneway; for Scott-Knott
     strict_pred boolean not null default false,  -- Pred25 counts MRE < 0.25, not <= 0.25
     self_guess boolean not null default false,  -- a project may guess itself (Langdon et al.)
+    -- agree: a win needs the test's ranks and the measure to agree; measure: the measure decides
+    direction varchar not null default 'agree',
+    measures varchar[],  -- those that the leaderboard counts; null for the usual ones
+    control varchar,  -- the method that the others are tested against
+    rope double not null default 0.01,  -- a difference in SA that does not matter
+    levels double[] not null default [],  -- of the prediction intervals
 );
 
 create table custom_measures (
@@ -51,6 +57,12 @@ create table datasets (
     optimistic boolean not null default false,
     synthetic boolean not null default false,
     restricted boolean not null default false,
+    texts varchar[] not null default [],  -- the names of the columns of free text
+    group_column varchar,  -- the column that the validation goes by
+    expert_column varchar,  -- the column of the team's own estimates
+    ordered boolean not null default false,  -- the rows are in the order of the work
+    donors varchar[] not null default [],  -- the experiment's datasets that it is estimated from
+    is_donor boolean not null default false,  -- only trained on: no splits, no cells, in no view
     primary key (experiment, dataset),
 );
 
@@ -63,6 +75,9 @@ create table projects (
     started double,
     finished double,
     feature_values double[],  -- in the order of datasets.features; a category's position in levels
+    texts varchar[],  -- in the order of datasets.texts
+    group_name varchar,
+    expert double,
 );
 
 -- One row per project and repeat. A tested project's training rows are those of the same repeat
@@ -130,6 +145,16 @@ create table predictions (
     fold integer not null,
     project integer not null,
     predicted double not null,  -- finite
+);
+
+-- The range that a prediction's actual effort is expected to fall in, at each level.
+create table prediction_intervals (
+    result_id integer not null,
+    repeat integer not null,
+    project integer not null,
+    level double not null,
+    low double not null,
+    high double not null,
 );
 
 -- What the inner cross-validation predicted for a fold's training rows, in project order.

@@ -18,7 +18,7 @@ from ...schema import (
     refresh,
     transaction,
 )
-from ...schema.database import Location, private_instance
+from ...schema.database import Location, migrate, private_instance
 from ...schema.sources import literal
 from ..compute.result import Result
 from ..plan.fingerprint import digest
@@ -149,8 +149,9 @@ def _read(folder: Path) -> tuple[Row, Document, list[Row], list[Result]]:
             raise StudyError(f"{folder} was written by a newer effortdb. Upgrade to read it.")
         with private_instance() as con:
             for table in (*PLAN_TABLES, *RESULT_TABLES, "runs"):
-                data = (folder / "tables" / f"{table}.parquet").absolute()
-                con.execute(f"create view {table} as from read_parquet({literal(str(data))})")
+                if (data := (folder / "tables" / f"{table}.parquet").absolute()).exists():
+                    con.execute(f"create table {table} as from read_parquet({literal(str(data))})")
+            migrate(con, manifest["format"])
             rows = {
                 table: select(con, f"select * exclude experiment from {table}")
                 for table in PLAN_TABLES

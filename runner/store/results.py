@@ -11,7 +11,7 @@ from ...schema import invalidate
 from ..compute.result import Choice, Result
 from .rows import AMONG, Connection, among, insert, select
 
-RESULT_TABLES = ("predictions", "inner_predictions", "choices", "results")
+RESULT_TABLES = ("predictions", "prediction_intervals", "inner_predictions", "choices", "results")
 _NAMED = f"fingerprint in {AMONG}"
 
 

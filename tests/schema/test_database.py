@@ -64,6 +64,12 @@ def test_other_files_are_refused_untouched(db, kind, options):
     assert list(db.parent.iterdir()) == [db]
 
 
+def later_formats(monkeypatch, *migrations):
+    numbered = enumerate(migrations, schema.FORMAT_VERSION + 1)
+    monkeypatch.setattr(database, "FORMAT_VERSION", schema.FORMAT_VERSION + len(migrations))
+    monkeypatch.setattr(database, "source", {f"migrations/{n}": sql for n, sql in numbered}.get)
+
+
 def test_a_foreign_file_keeps_its_unmerged_log(tmp_path):
     crash = (
         "import duckdb, os, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table t (a int)')"
@@ -139,23 +145,21 @@ os._exit(0)"""
 
 def test_migrations_run_in_order_and_spare_the_users_objects(db, monkeypatch):
     plainly(db, "create table notes as select 7 as a; create view best as from leaderboard")
-    monkeypatch.setattr(database, "FORMAT_VERSION", 3)
-    steps = {2: "alter table runs add host varchar", 3: "update runs set host = 'unknown'"}
-    monkeypatch.setattr(database, "MIGRATIONS", steps)
-    with pytest.raises(schema.DatabaseError, match="older format 1"):
-        opened(db)
-    assert schema.query("select host from runs", db, write=True).rows == [("unknown",)]
-    assert schema.query("select version from effortdb_format", db).rows == [(3,)]
+    later_formats(monkeypatch, "alter table runs add host varchar", "update runs set host = '?'")
+    before = db.read_bytes()
+    assert schema.query("select host from runs", db).rows == [("?",)]
+    assert db.read_bytes() == before
+    assert schema.query("select host from runs", db, write=True).rows == [("?",)]
+    assert plainly(db, "select version from effortdb_format") == [(schema.FORMAT_VERSION + 2,)]
     assert schema.query("select count(*), max(a) from best, notes", db).rows == [(3, 7)]
 
 
 def test_a_failed_migration_changes_nothing(db, monkeypatch):
-    monkeypatch.setattr(database, "FORMAT_VERSION", 2)
-    monkeypatch.setattr(database, "MIGRATIONS", {2: "delete from predictions; from nowhere"})
+    later_formats(monkeypatch, "delete from predictions; from nowhere")
     with pytest.raises(schema.DatabaseError, match="Cannot upgrade"):
         opened(db, write=True)
     assert plainly(db, "select version, count(*) from effortdb_format, errors group by all") == [
-        (1, 30)
+        (schema.FORMAT_VERSION, 30)
     ]
 
 
