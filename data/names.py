@@ -2,7 +2,7 @@
 
 import re
 
-from .read.table import tidy
+from .spelling import tidy
 
 _THING = (
     "project|proj|prj|task|ticket|issue|story|job|case|record"

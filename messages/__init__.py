@@ -13,8 +13,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists them."""
     from difflib import get_close_matches
 
-    by_lower = {name.lower(): name for name in known}
-    if close := get_close_matches(word.lower(), by_lower, 1):
+    by_lower = {name.lower(): name for name in known if name}
+    close = get_close_matches(word.lower(), by_lower, 1)
+    # A heading often adds to the word: "Effort (person-hours)".
+    close += [name for name in by_lower if len(word) > 2 and word.lower() in name]
+    if close:
         return f'Did you mean "{by_lower[close[0]]}"?'
     return f"Choose from {listed(by_lower.values(), 30)}." if by_lower else "There is none."
 

@@ -11,7 +11,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.table import Table, fold, quote, tidy
+from ..read.table import RawTable
+from ..spelling import caseless, quote, tidy
 from . import numerals
 from .dates import from_number, parse_date
 from .ratings import meaning, scale_for
@@ -41,7 +42,7 @@ _SHORT_DATE = re.compile(r"\s*(\d\d)[-/.]\d\d?[-/.](\d\d?)(?!\d)")
 
 
 def is_missing(cell: str) -> bool:
-    return fold(cell) in _MISSING
+    return caseless(cell) in _MISSING
 
 
 def is_error(cell: str) -> bool:
@@ -64,7 +65,7 @@ class Reader:
     """Reads a table's columns when they are asked for, with one decimal mark and date order."""
 
     def __init__(
-        self, table: Table, decimal: str | None = None, date_order: str | None = None
+        self, table: RawTable, decimal: str | None = None, date_order: str | None = None
     ) -> None:
         self.table, self.decimal, self.date_order = table, decimal, date_order
         self._columns: dict[int, Column] = {}
@@ -251,7 +252,7 @@ class Reader:
 
 
 def _is_value(cell: str) -> bool:
-    word = fold(cell)
+    word = caseless(cell)
     return word not in _MISSING and word not in _NO_NUMBER and not is_error(cell)
 
 
@@ -304,11 +305,11 @@ def _column(
     return Column(kind, np.array([values[cell] for cell in cells], dtype=float), faults)
 
 
-def code(words: Sequence[str | None]) -> tuple[tuple[str, ...], NDArray[np.float64]]:
+def category_codes(words: Sequence[str | None]) -> tuple[tuple[str, ...], NDArray[np.float64]]:
     """A category's levels and each row's position among them. Letter case makes no new level."""
     spelling: dict[str, str] = {}
     counts = Counter(word for word in words if word is not None)
-    keys = {word: fold(word) for word in counts}
+    keys = {word: caseless(word) for word in counts}
     for word in sorted(counts, key=lambda word: (-counts[word], word)):
         spelling.setdefault(keys[word], word)
     position = {key: float(i) for i, key in enumerate(sorted(spelling))}

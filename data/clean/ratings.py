@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..read.table import loose
+from ..spelling import loose
 
 RATINGS = ("vl", "l", "n", "h", "vh", "xh")
 RANKS = {rating: float(rank) for rank, rating in enumerate(RATINGS, 1)}

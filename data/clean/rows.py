@@ -6,7 +6,9 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.table import Table, fold, listing, quote, tidy
+from ...messages import listed
+from ..read.table import RawTable
+from ..spelling import caseless, quote, tidy
 from .columns import Reader, Rows, is_missing
 from .numerals import is_number
 
@@ -15,7 +17,7 @@ _MEAN = "average|avg|mean|mittelwert|moyenne"
 _STATISTIC = rf"{_MEAN}|median|min|max|minimum|maximum|count|std ?dev"
 
 
-def without_units(table: Table, numeric: list[int]) -> Table:
+def without_units(table: RawTable, numeric: list[int]) -> RawTable:
     """Take out a first row that has words where the `numeric` columns go on to have numbers."""
     first = [cells[0] for cells in table.columns] if len(table.rows) > 1 else []
     if not first or any(map(is_number, first)):
@@ -36,7 +38,7 @@ def without_units(table: Table, numeric: list[int]) -> Table:
             )
             raise table.error(0, i, cause)
     if units:
-        shown = listing((quote(cell) for cell in first if cell.strip()), 4)
+        shown = listed((quote(cell) for cell in first if cell.strip()), 4)
         table.notes.append(f"Row {table.rows[0]} ({shown}) was read as part of the header.")
         table.names = [name or tidy(cell) for name, cell in zip(table.names, first, strict=True)]
         table.columns = [cells[1:] for cells in table.columns]
@@ -57,9 +59,9 @@ def refuse_totals(reader: Reader, rows: Rows, measure: int, *, unlabelled: bool 
         # A subtotal is the sum of the rows just above it.
         above = running[row] - running[max(0, row - 5000) : row]
         is_sum = _close(above, values[row]) or _sums_up(values, row)
-        is_bare = re.fullmatch(rf"(?:{_SUM}|{_STATISTIC})\W*", fold(label))
+        is_bare = re.fullmatch(rf"(?:{_SUM}|{_STATISTIC})\W*", caseless(label))
         if is_bare:
-            is_last_total = row == filled[-1] and re.match(_SUM, fold(label))
+            is_last_total = row == filled[-1] and re.match(_SUM, caseless(label))
             is_summary = is_sum or is_last_total or _has_gaps(table, row)
         else:  # a task may well be called "Show the total"
             is_stale = row == filled[-1] and values[row] > max(
@@ -113,7 +115,7 @@ def _labelled(reader: Reader) -> dict[int, str]:
     return found
 
 
-def _stands_out(table: Table, row: int, column: int, count: int) -> bool:
+def _stands_out(table: RawTable, row: int, column: int, count: int) -> bool:
     """Whether a word labels its row: "Average" may be a level of complexity, "Total" a client."""
     leads = not any(cells[row] for cells in table.columns[:column])
     return (leads and count == 1) or (
@@ -121,11 +123,11 @@ def _stands_out(table: Table, row: int, column: int, count: int) -> bool:
     )
 
 
-def _is_sparse(table: Table, row: int) -> bool:
+def _is_sparse(table: RawTable, row: int) -> bool:
     return 3 * sum(not cells[row].strip() for cells in table.columns) >= len(table.columns)
 
 
-def _has_gaps(table: Table, row: int) -> bool:
+def _has_gaps(table: RawTable, row: int) -> bool:
     """Whether the row is blank where nearly all others are filled."""
     blank = (cells for cells in table.columns if not cells[row].strip())
     return any(4 * cells.count(cells[row]) <= max(len(cells), 4) for cells in blank)

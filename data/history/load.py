@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..clean.columns import Reader, Rows, code, is_missing
+from ...messages import counted, listed
+from ..clean.columns import Reader, Rows, category_codes, is_missing
 from ..clean.ratings import multipliers, off_scale
 from ..clean.rows import refuse_totals, without_units
 from ..dataset import DataError, Dataset, Source
@@ -13,7 +14,8 @@ from ..leaks.evidence import middle
 from ..leaks.guard import find_leaks
 from ..names import suggests
 from ..read.files import read_table
-from ..read.table import Merged, counted, listing, quote
+from ..read.table import Merged
+from ..spelling import quote
 from .roles import Roles, assemble, first_of_each
 from .where import matching
 
@@ -87,7 +89,7 @@ def _finished_projects(reader: Reader, roles: Roles, source: Source) -> Rows:
         raise DataError(f"{table.place}: no row has a value in {quote(table.names[roles.target])}.")
     if waiting:
         roles.notes.append(
-            f"Set aside {counted(len(waiting), 'row')} with no effort yet: row {listing(waiting)}."
+            f"Set aside {counted(len(waiting), 'row')} with no effort yet: row {listed(waiting)}."
         )
     return rows[~np.isnan(effort)]
 
@@ -122,7 +124,7 @@ def _describe_columns(reader: Reader, rows: Rows, roles: Roles, source: Source) 
             elif odd := off_scale(words):
                 roles.notes.append(
                     f"{quote(name)} is read as a category, not as ratings or as yes and no, "
-                    f"because it also holds {listing(map(quote, odd))}."
+                    f"because it also holds {listed(map(quote, odd))}."
                 )
             if reader[index].kind == "number":
                 roles.coded.add(index)
@@ -169,7 +171,7 @@ def _is_id(reader: Reader, rows: Rows, index: int, target: int) -> bool:
 
 def _repeats_projects(reader: Reader, rows: Rows, index: int, target: int) -> bool:
     """Whether the rows that share a value of this column also share their effort."""
-    _, codes = code(reader.words(index, rows))
+    _, codes = category_codes(reader.words(index, rows))
     effort = reader.numbers(target).values[rows]
     order = np.argsort(codes, kind="stable")
     same = np.diff(codes[order]) == 0

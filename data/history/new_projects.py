@@ -5,12 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ...messages import counted, listed
 from ..clean import numerals
 from ..clean.columns import Column, Reader, Rows
 from ..clean.ratings import YES_NO, multipliers
 from ..clean.rows import refuse_totals
 from ..dataset import DataError, Dataset, Feature, NewProjects, Source
-from ..read.table import counted, fold, listing, quote
+from ..spelling import caseless, quote
 from .load import open_source
 from .roles import labels
 from .where import matching
@@ -22,8 +23,8 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
     table = reader.table
     if absent := [f.name for f in history.features if not table.matches(f.name)]:
         raise DataError(
-            f"{table.place} has no column {listing(map(quote, absent), 30)}, which the history "
-            f"uses. Its columns are {listing(map(quote, filter(None, table.names)), 30)}. "
+            f"{table.place} has no column {listed(map(quote, absent), 30)}, which the history "
+            f"uses. Its columns are {listed(map(quote, filter(None, table.names)), 30)}. "
             "Add what is missing (cells may be empty), or drop it from the history."
         )
     columns = [table.find(feature.name) for feature in history.features]
@@ -34,7 +35,7 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
     rows = _unfinished(reader, rows, history, notes)
     blank = ~np.any([[bool(word) for word in reader.words(i, rows)] for i in columns], axis=0)
     if blank.any():
-        numbers = listing(table.rows[row] for row in rows[blank])
+        numbers = listed(table.rows[row] for row in rows[blank])
         notes.append(f"Set aside {counted(blank.sum(), 'row')} with no feature: row {numbers}.")
     rows = rows[~blank]
     if not len(rows):
@@ -50,7 +51,7 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
             column = _column(reader, index, feature, history.x[:, position])
             x[:, position] = reader.checked(index, rows, column)
         if gaps := [table.rows[row] for row in rows[np.isnan(x[:, position])]]:
-            notes.append(f"{quote(feature.name)} is missing in row {listing(gaps)}.")
+            notes.append(f"{quote(feature.name)} is missing in row {listed(gaps)}.")
     return NewProjects(labels(reader, rows, _id(reader, history, source, columns)), x, tuple(notes))
 
 
@@ -77,14 +78,14 @@ def _unfinished(reader: Reader, rows: Rows, history: Dataset, notes: list[str]) 
 def _levels(
     reader: Reader, rows: Rows, index: int, feature: Feature, notes: list[str]
 ) -> list[float]:
-    position = {fold(level): i for i, level in enumerate(feature.levels)}
+    position = {caseless(level): i for i, level in enumerate(feature.levels)}
     words = reader.words(index, rows)
-    if unseen := sorted({word for word in words if word and fold(word) not in position}):
+    if unseen := sorted({word for word in words if word and caseless(word) not in position}):
         notes.append(
-            f"No past project has {quote(feature.name)} = {listing(map(quote, unseen))}. "
-            f"The history has {listing(map(quote, feature.levels))}."
+            f"No past project has {quote(feature.name)} = {listed(map(quote, unseen))}. "
+            f"The history has {listed(map(quote, feature.levels))}."
         )
-    return [position.get(fold(word), len(position)) if word else math.nan for word in words]
+    return [position.get(caseless(word), len(position)) if word else math.nan for word in words]
 
 
 def _column(reader: Reader, index: int, feature: Feature, past: NDArray[np.float64]) -> Column:

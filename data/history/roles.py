@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clean.columns import Reader, Rows, code
+from ...messages import listed
+from ..clean.columns import Reader, Rows, category_codes
 from ..dataset import DataError, Dataset, Feature, Source
 from ..names import suggests
-from ..read.table import Table, listing, quote
+from ..read.table import RawTable
+from ..spelling import quote
 
 _DROPPED = "named in `drop`"
 
@@ -34,7 +36,7 @@ class Roles:
 
 def first_of_each(reader: Reader, rows: Rows, index: int) -> Rows:
     """The first row of each value of a column. Rows without a value repeat nothing."""
-    _, codes = code(reader.words(index, rows))
+    _, codes = category_codes(reader.words(index, rows))
     return rows[np.sort(np.unique(codes, return_index=True, equal_nan=False)[1])]
 
 
@@ -54,7 +56,7 @@ def assemble(
     chosen, left_out = _choose(reader, roles, source)
     reasons = {_name(table, i): left_out[i] for i in sorted(left_out)}
     if not chosen:
-        why = listing((f"{quote(name)} ({reason})" for name, reason in reasons.items()), 12)
+        why = listed((f"{quote(name)} ({reason})" for name, reason in reasons.items()), 12)
         raise DataError(
             f"{table.place} has no column to estimate from. "
             + (f"Left out: {why}. " if why else "")
@@ -93,7 +95,7 @@ def assemble(
 
 
 def _told(
-    table: Table, roles: Roles, source: Source, left_out: dict[int, str], announce: bool
+    table: RawTable, roles: Roles, source: Source, left_out: dict[int, str], announce: bool
 ) -> list[str]:
     """A note for each reason that a column was left out, where the study may not expect it."""
     named = {table.find(name) for name in source.features or ()}
@@ -104,7 +106,7 @@ def _told(
         if (is_news or index in named) and reason != _DROPPED:
             groups.setdefault(reason, []).append(index)
     notes = [
-        f"Left out {listing(quote(_name(table, i)) for i in group)} ({reason})."
+        f"Left out {listed(quote(_name(table, i)) for i in group)} ({reason})."
         for reason, group in groups.items()
     ]
     if any(
@@ -116,7 +118,7 @@ def _told(
     return notes
 
 
-def _remarks(dataset: Dataset, table: Table, roles: Roles, source: Source) -> tuple[str, ...]:
+def _remarks(dataset: Dataset, table: RawTable, roles: Roles, source: Source) -> tuple[str, ...]:
     """What was assumed about a user's features."""
     kinds = {feature.name: feature.kind for feature in dataset.features}
     coded = [name for i in sorted(roles.coded) if kinds.get(name := table.names[i]) == "category"]
@@ -128,10 +130,10 @@ def _remarks(dataset: Dataset, table: Table, roles: Roles, source: Source) -> tu
         "If known only once a project has ended, `drop` these: {}.": list(map(quote, late)),
         "Missing values: {}.": [f"{count:,} in {quote(name)}" for name, count in gaps if count],
     }
-    return tuple(text.format(listing(items)) for text, items in remarks.items() if items)
+    return tuple(text.format(listed(items)) for text, items in remarks.items() if items)
 
 
-def _name(table: Table, index: int) -> str:
+def _name(table: RawTable, index: int) -> str:
     return table.names[index] or f"column {index + 1}"
 
 
@@ -182,7 +184,7 @@ def _feature(
 ) -> tuple[Feature, NDArray[np.float64]]:
     name, column = reader.table.names[index], reader[index]
     if is_category or column.kind == "text":
-        levels, values = code(reader.words(index, rows))
+        levels, values = category_codes(reader.words(index, rows))
         return Feature(name, "category", levels), values
     is_rating = column.kind == "scale" and "yes" not in column.scale
     kind = "ordinal" if is_ordinal or is_rating else "numeric"

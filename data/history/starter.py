@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ...messages import counted, listed
 from ..clean.columns import Reader
 from ..dataset import DataError, Dataset, Source
 from ..names import suggests
 from ..read.files import read_table
-from ..read.table import counted, listing, quote
+from ..spelling import quote
 from .load import DATE, load_own
 
 
@@ -71,7 +72,7 @@ def _evident_target(path: Path, options: dict[str, Any]) -> str:
             return names[0]
     raise DataError(
         f"{table.place}: which column holds the actual effort? Name it with --target. "
-        f"The candidates are {listing(map(quote, likely or numeric or table.names), 30)}."
+        f"The candidates are {listed(map(quote, likely or numeric or table.names), 30)}."
     )
 
 
@@ -79,7 +80,7 @@ def _roles(dataset: Dataset) -> dict[str, str]:
     roles = {}
     for feature, values in zip(dataset.features, dataset.x.T, strict=True):
         if feature.kind == "category":
-            role = f"category: {listing(feature.levels, 6)}"
+            role = f"category: {listed(feature.levels, 6)}"
         elif feature.words:
             role = f"{feature.kind}: " + ", ".join(f"{w} = {v:g}" for w, v in feature.words)
         else:

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from ...messages import suggestion
 from ..clean.columns import Reader, Rows
 from ..clean.ratings import meaning
 from ..dataset import DataError
-from ..read.table import quote, suggestion
+from ..spelling import quote
 
 _SEALED = {
     "enable_external_access": False,

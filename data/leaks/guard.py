@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..names import suggests
-from ..read.table import quote
+from ..spelling import quote
 from .evidence import Floats, Judge, middle, rounding, spread
 from .search import Terms, line, near_sums, sparse_sum, subset_sums
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from ...messages import suggestion
 from ..clean.columns import Reader
 from ..dataset import DataError, Dataset, Source
 from ..history.roles import Roles, assemble, first_of_each
 from ..history.where import matching
 from ..read.files import read_table
-from ..read.table import Table, fold, quote, suggestion
+from ..read.table import RawTable
+from ..spelling import caseless, quote
 from .demo import generate
 from .download import PublicFile
 
@@ -31,13 +33,13 @@ def catalogue_names() -> list[str]:
 
 def _entry(name: str) -> dict[str, Any]:
     datasets = _catalogue()["datasets"]
-    if fold(name) not in datasets:
-        hint = suggestion(name, catalogue_names(), "It has")
+    if caseless(name) not in datasets:
+        hint = suggestion(name, catalogue_names())
         raise DataError(
             f"The catalogue has no dataset {quote(name)}. {hint} "
             "A file of your own needs `path` and `target`."
         )
-    entry = datasets[fold(name)]
+    entry = datasets[caseless(name)]
     return datasets.get(entry.get("like"), {}) | entry
 
 
@@ -73,7 +75,7 @@ def load_public(source: Source) -> Dataset:
     entry = _entry(source.name)
     for option in _FIXED:
         value = getattr(source, option)
-        if value is not None and fold(value) != fold(entry.get(option, "")):
+        if value is not None and caseless(value) != caseless(entry.get(option, "")):
             raise DataError(
                 f"Dataset {quote(source.name)} is in the catalogue, which settles its `{option}`. "
                 f"Remove `{option}`, or give a file of your own as `path`."
@@ -106,7 +108,7 @@ def load_public(source: Source) -> Dataset:
     return dataset
 
 
-def _table(entry: dict[str, Any], files: list[PublicFile]) -> Table:
+def _table(entry: dict[str, Any], files: list[PublicFile]) -> RawTable:
     if not files:
         return generate(entry["mode"], entry["projects"])
     table = read_table(files[0].fetch(), [entry["target"]], encoding=files[0].encoding)
@@ -126,7 +128,7 @@ def _table(entry: dict[str, Any], files: list[PublicFile]) -> Table:
     return table
 
 
-def _roles(table: Table, entry: dict[str, Any], source: Source) -> Roles:
+def _roles(table: RawTable, entry: dict[str, Any], source: Source) -> Roles:
     def having(role: str, reason: str = "") -> dict[int, str]:
         return {table.names.index(name): reason for name in entry.get(role, ())}
 

@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from ..clean.ratings import multipliers
-from ..read.table import Table
+from ..read.table import RawTable
 
 # Effort is a * kloc^b times the cost drivers. Each mode has its own range of sizes.
 _MODES = {
@@ -16,7 +16,7 @@ _DRIVERS = ("rely", "cplx", "time", "acap", "pcap", "tool")
 _NOISE = 0.25  # the standard deviation of log effort around the equation
 
 
-def generate(mode: str, projects: int) -> Table:
+def generate(mode: str, projects: int) -> RawTable:
     """The same table everywhere: Python promises random()'s stream, and rounding hides libm."""
     a, b, smallest, largest = _MODES[mode]
     draw = Random(f"effortdb {mode}").random
@@ -29,4 +29,6 @@ def generate(mode: str, projects: int) -> Table:
         effort = round(a * kloc**b * math.prod(drivers) * math.exp(noise), 1)
         rows.append([f"{mode[0].upper()}{project:02}", *map(str, [kloc, *drivers, effort])])
     names = ["project", "kloc", *_DRIVERS, "effort"]
-    return Table(f"demo_{mode}", names, list(zip(*rows, strict=True)), range(1, projects + 1), ".")
+    return RawTable(
+        f"demo_{mode}", names, list(zip(*rows, strict=True)), range(1, projects + 1), "."
+    )

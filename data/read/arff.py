@@ -3,8 +3,9 @@
 import re
 
 from ..dataset import DataError
+from ..spelling import quote, tidy
 from .limits import check_shape
-from .table import Table, quote, tidy
+from .table import RawTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{|[a-z]+)", re.IGNORECASE)
@@ -19,7 +20,7 @@ def is_arff(text: str) -> bool:
     return bool(re.match(r"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", text, re.IGNORECASE))
 
 
-def read_arff(text: str, place: str) -> Table:
+def read_arff(text: str, place: str) -> RawTable:
     lines = enumerate((line.strip() for line in re.split(r"\r\n|\r|\n", text)), 1)
     lines = ((number, line) for number, line in lines if line and line[0] != "%")
     names: list[str] = []
@@ -59,7 +60,7 @@ def read_arff(text: str, place: str) -> Table:
         numbers.append(number)
         check_shape(place, len(rows), len(names))
     columns = list(zip(*rows, strict=True)) or [() for _ in names]
-    return Table(place, names, list(columns), numbers, ".", nominal)
+    return RawTable(place, names, list(columns), numbers, ".", nominal)
 
 
 def _unquote(value: str) -> str:

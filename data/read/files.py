@@ -10,11 +10,13 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from ...messages import listed, suggestion
 from ..clean.numerals import is_number
 from ..dataset import DataError
+from ..spelling import loose, quote, tidy
 from .arff import is_arff, read_arff
 from .limits import MAX_BYTES, MAX_COLUMNS, Check, check_shape, check_size
-from .table import Grid, Row, Table, listing, loose, quote, suggestion, tidy
+from .table import RawTable, Row, RowSource
 
 HEAD = 100  # the header is looked for in this many rows that are not blank
 _UNREADABLE = {
@@ -26,7 +28,7 @@ _UNREADABLE = {
 
 @dataclass(frozen=True)
 class _Header:
-    grid: Grid
+    grid: RowSource
     head: list[Row]
     position: int
     found: int  # how many of the wanted names it holds
@@ -48,7 +50,7 @@ def read_table(
     check: Check = check_shape,
     max_bytes: int = MAX_BYTES,
     encoding: str | None = None,
-) -> Table:
+) -> RawTable:
     """Read a path or a pandas frame. Its header is the row that holds the `wanted` names."""
     if not isinstance(file, str | Path):
         from .typed import read_frame
@@ -102,12 +104,12 @@ def _text(raw: bytes, place: str) -> str:
     return str(best).lstrip("\ufeff")
 
 
-def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> Table:
+def _from_text(text: str, wanted: Sequence[str], place: str, check: Check) -> RawTable:
     encoded = text.encode(errors="replace")  # a StringIO would copy it at four bytes a character
 
     def header(separator: str) -> _Header:
         return _header(
-            Grid("", partial(_split, encoded, separator, place), separator), wanted, place
+            RowSource("", partial(_split, encoded, separator, place), separator), wanted, place
         )
 
     headers, errors = [], []
@@ -149,8 +151,8 @@ def _split(text: bytes, separator: str, place: str, *, strict: bool = False) -> 
 
 
 def _from_sheets(
-    sheets: list[Grid], wanted: Sequence[str], place: str, announce: bool, check: Check
-) -> Table:
+    sheets: list[RowSource], wanted: Sequence[str], place: str, announce: bool, check: Check
+) -> RawTable:
     filled = [sheet for sheet in sheets if any(sheet.rows())] or sheets[:1]
     headers = [_header(sheet, wanted, place) for sheet in filled]
     # A cover sheet or a list of the columns can name the target too, but has no numbers under it.
@@ -158,8 +160,8 @@ def _from_sheets(
     if wanted and not best.found and len(sheets) > 1:
         names = [tidy(cell) for header in headers for cell in header.cells]
         raise DataError(
-            f"No sheet of {place} ({listing(quote(sheet.label) for sheet in sheets)}) has a "
-            f"column {quote(wanted[0])}. {suggestion(wanted[0], names, 'Their columns are')}"
+            f"No sheet of {place} ({listed(quote(sheet.label) for sheet in sheets)}) has a "
+            f"column {quote(wanted[0])}. {suggestion(wanted[0], names)}"
         )
     label = quote(best.grid.label)
     several = len(sheets) > 1 or not announce
@@ -180,7 +182,7 @@ def _filled(cells: Iterable[str]) -> int:
     return sum(map(bool, map(str.strip, cells)))
 
 
-def _header(grid: Grid, wanted: Sequence[str], place: str) -> _Header:
+def _header(grid: RowSource, wanted: Sequence[str], place: str) -> _Header:
     head = list(islice(grid.rows(), HEAD))
     if not head:
         raise DataError(f"{place} is empty. It needs a row of column names and a row per project.")
@@ -204,14 +206,14 @@ def _header(grid: Grid, wanted: Sequence[str], place: str) -> _Header:
     return _Header(grid, head, max(above, key=widths.__getitem__), 0)
 
 
-def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> Table:
+def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> RawTable:
     check(place, 0, len(header.cells))
     names = [tidy(cell) for cell in header.cells]
     start = header.head[header.position][0]
     if not header.found and 3 * sum(map(is_number, names)) >= _filled(names) > 0:
         including = f", with {quote(wanted[0])} among them," if wanted else ""
         raise DataError(
-            f"{place} has no header: row {start} holds values ({listing(names, 4)}) where the "
+            f"{place} has no header: row {start} holds values ({listed(names, 4)}) where the "
             f"column names should be. Add a row of names{including} above it."
         )
     columns: list[Any] = [[] for _ in names]
@@ -238,8 +240,8 @@ def _table(header: _Header, wanted: Sequence[str], place: str, check: Check) -> 
         number, above = header.head[header.position - 1]
         if number == start - 1 and _filled(above) > 1:
             names[: len(above)] = [n or tidy(c) for n, c in zip(names, above, strict=False)]
-    notes = [f"Rows shorter than the header were read as ending in blanks: {listing(short)}."]
-    return Table(place, names, columns, numbers, notes=notes if short else [])
+    notes = [f"Rows shorter than the header were read as ending in blanks: {listed(short)}."]
+    return RawTable(place, names, columns, numbers, notes=notes if short else [])
 
 
 def _short_rows(header: _Header, rows: list[Row], place: str) -> list[int]:

@@ -1,11 +1,11 @@
 """A file's cells under their column names, before any of them is given a meaning."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
+from ...messages import listed, suggestion
 from ..dataset import DataError
+from ..spelling import caseless, loose, quote, tidy
 
 Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
 
@@ -23,7 +23,7 @@ class Merged(Number):
 
 
 @dataclass(frozen=True)
-class Grid:
+class RowSource:
     """One way to see a file as rows: a sheet, or the text split on one separator."""
 
     label: str
@@ -31,52 +31,8 @@ class Grid:
     separator: str | None = None
 
 
-def tidy(text: str) -> str:
-    """Text with one spelling of each accent, single spaces and nothing invisible."""
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = " ".join("".join(filter(str.isprintable, text)).split())
-    return unicodedata.normalize("NFC", text)
-
-
-def fold(text: str) -> str:
-    """What two spellings of one name or word have in common."""
-    return unicodedata.normalize("NFKC", tidy(text)).casefold()
-
-
-@lru_cache(4096)
-def loose(name: str) -> str:
-    """A name without its spaces and punctuation: "$Team_size" is "team size"."""
-    return "".join(c for c in fold(name) if c not in " _-.$") or fold(name)
-
-
-def quote(text: str) -> str:
-    text = tidy(text)
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
-
-
-def listing(items: Iterable[object], most: int = 8) -> str:
-    words = [str(item) for item in items]
-    more = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def suggestion(name: str, names: Sequence[str], what: str = "Its columns are") -> str:
-    from difflib import get_close_matches
-
-    known = {loose(other): other for other in names if other}
-    close = get_close_matches(loose(name), known, 1, 0.7) or [k for k in known if loose(name) in k]
-    if close:
-        return f"Did you mean {' or '.join(quote(known[key]) for key in close[:3])}?"
-    return f"{what} {listing(map(quote, known.values()), 30)}."
-
-
 @dataclass
-class Table:
+class RawTable:
     place: str  # how messages name it
     names: list[str]  # "" where a column has no heading
     columns: list[Sequence[str]]
@@ -87,7 +43,7 @@ class Table:
 
     def matches(self, name: str) -> list[int]:
         """The columns of that name, under the strictest reading that finds any."""
-        for key in (tidy, fold, loose):
+        for key in (tidy, caseless, loose):
             wanted = key(name)
             if found := [i for i, own in enumerate(self.names) if own and key(own) == wanted]:
                 return found
@@ -101,7 +57,7 @@ class Table:
             )
         if len(found) > 1:
             raise DataError(
-                f"{self.place}: columns {listing(i + 1 for i in found)} are all called "
+                f"{self.place}: columns {listed(i + 1 for i in found)} are all called "
                 f"{quote(name)}. Give each its own name."
             )
         return found[0]

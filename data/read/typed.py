@@ -16,9 +16,11 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from ...messages import suggestion
 from ..dataset import DataError
+from ..spelling import caseless, quote, tidy
 from .limits import Check, check_shape, check_size
-from .table import Grid, Merged, Number, Row, Table, fold, quote, suggestion, tidy
+from .table import Merged, Number, RawTable, Row, RowSource
 
 _SHEET_ROWS = 1_048_576
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
@@ -42,7 +44,7 @@ def _cell(value: Any) -> str:
     return str(value).removesuffix(" 00:00:00")
 
 
-def read_frame(frame: Any, check: Check) -> Table:
+def read_frame(frame: Any, check: Check) -> RawTable:
     import pandas as pd
 
     place = "The frame"
@@ -51,7 +53,7 @@ def read_frame(frame: Any, check: Check) -> Table:
     check(place, *frame.shape)
     if any(frame.index.names) or pd.api.types.is_string_dtype(frame.index):
         frame = frame.reset_index(allow_duplicates=True, drop=frame.index.name in frame.columns)
-    table = Table(place, [], [], range(1, len(frame) + 1), ".")
+    table = RawTable(place, [], [], range(1, len(frame) + 1), ".")
     for index, (name, column) in enumerate(frame.items()):
         table.names.append(tidy(" ".join(map(str, name)) if isinstance(name, tuple) else str(name)))
         if isinstance(column.dtype, pd.CategoricalDtype) and not column.dtype.ordered:
@@ -66,7 +68,7 @@ def read_frame(frame: Any, check: Check) -> Table:
     return table
 
 
-def read_parquet(path: Path, check: Check, max_bytes: int) -> Table:
+def read_parquet(path: Path, check: Check, max_bytes: int) -> RawTable:
     import duckdb
 
     place, file = path.name, glob.escape(str(path.absolute()))
@@ -89,11 +91,13 @@ def read_parquet(path: Path, check: Check, max_bytes: int) -> Table:
     for index, kind in enumerate(types):
         if _NUMERIC_TYPE.fullmatch(str(kind)):
             columns[index] = [cell and Number(cell.removesuffix(".0")) for cell in columns[index]]
-    return Table(place, [tidy(name) for name in names], columns, range(1, len(columns[0]) + 1), ".")
+    return RawTable(
+        place, [tidy(name) for name in names], columns, range(1, len(columns[0]) + 1), "."
+    )
 
 
 @contextmanager
-def open_workbook(raw: bytes, place: str, sheet: str | None) -> Iterator[list[Grid]]:
+def open_workbook(raw: bytes, place: str, sheet: str | None) -> Iterator[list[RowSource]]:
     """The workbook's sheets, visible ones first, or only the one that is asked for."""
     from openpyxl import load_workbook
 
@@ -105,13 +109,13 @@ def open_workbook(raw: bytes, place: str, sheet: str | None) -> Iterator[list[Gr
         sheets = sorted(book.worksheets, key=lambda one: one.sheet_state != "visible")
         if sheet is not None:
             titles = [one.title for one in sheets]
-            sheets = [one for one in sheets if fold(one.title) == fold(sheet)]
+            sheets = [one for one in sheets if caseless(one.title) == caseless(sheet)]
             if not sheets:
-                hint = suggestion(sheet, titles, "Its sheets are")
+                hint = suggestion(sheet, titles)
                 raise DataError(f"{place} has no sheet {quote(sheet)}. {hint}")
         if not sheets:
             raise DataError(f"{place} has no sheet of cells.")
-        yield [Grid(one.title, partial(_rows, one, archive, raw, place)) for one in sheets]
+        yield [RowSource(one.title, partial(_rows, one, archive, raw, place)) for one in sheets]
 
 
 @contextmanager
