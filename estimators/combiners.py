@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..messages import suggestion
 from .folds import Floats
 from .spec import EstimatorError
 
@@ -25,7 +26,7 @@ def combine(
     values = np.asarray(predicted, dtype=np.float64)
     members = len(values)
     if name not in COMBINERS:
-        raise EstimatorError(f'There is no combiner "{name}". Use {", ".join(COMBINERS)}.')
+        raise EstimatorError(f'There is no combiner "{name}". {suggestion(name, COMBINERS)}')
     if values.ndim != 2 or members == 0:
         raise EstimatorError("A combiner needs one row of estimates for each member.")
     if name == "median":

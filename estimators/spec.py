@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any, cast
 
+import numpy as np
+
+from ..messages import suggestion
 from .folds import Floats, Folds
 
 Settings = Mapping[str, Any]
+Predict = Callable[[Folds, Sequence[Settings], int], Floats]
 
 
 class EstimatorError(ValueError):
@@ -80,11 +83,9 @@ class Estimator:
 
     def settings(self, given: Settings) -> dict[str, Any]:
         """Every parameter's checked value. An error's text reads on from the estimator's name."""
-        for name in given.keys() - self.parameters.keys():
-            close = get_close_matches(name, self.parameters, 1)
-            known = f"It takes {', '.join(self.parameters) or 'none'}."
-            hint = f'Did you mean "{close[0]}"?' if close else known
-            raise EstimatorError(f'has no parameter "{name}". {hint}')
+        if unknown := sorted(given.keys() - self.parameters.keys()):
+            hint = suggestion(unknown[0], self.parameters) if self.parameters else "It takes none."
+            raise EstimatorError(f'has no parameter "{unknown[0]}". {hint}')
         return {
             name: parameter.checked(name, given.get(name, parameter.default))
             for name, parameter in self.parameters.items()
@@ -99,9 +100,16 @@ class Learner(Estimator):
     Every fold starts its random stream from `seed`, as Weka does.
     """
 
-    predict: Callable[[Folds, Sequence[Settings], int], Floats]
+    predict: Predict
+    # Whether the seed can change its estimates. If not, one fit serves every repeat of a fold.
+    is_random: Callable[[Settings], bool] = lambda settings: False
     # Whether it wants category codes and NaN left in, when no preprocessor comes before it.
     takes_raw: bool = False
+
+
+def without_settings(estimates: Callable[[Folds], Floats]) -> Predict:
+    """The `predict` of a learner that has no parameters and is not random."""
+    return lambda folds, settings, seed: np.tile(estimates(folds), (len(settings), 1))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,6 +34,13 @@ def span(values: Floats) -> tuple[float, float]:
     return low, high
 
 
+@kernel
+def feature_limits(columns: Floats, limits: Floats) -> None:
+    """Fill `limits[2, width]` with the least and greatest of each feature in `training_columns`."""
+    for column in range(len(columns) - 1):
+        limits[0, column], limits[1, column] = span(columns[column])
+
+
 def extremes(folds: Folds) -> Floats:
     """[folds, 2, columns]: the least and greatest training value of each feature."""
     found = np.zeros((folds.size, 2, folds.x.shape[2]))
@@ -44,9 +51,7 @@ def extremes(folds: Folds) -> Floats:
 @kernel
 def _extremes(folds: Folds, found: Floats) -> None:
     for fold in range(len(folds.table)):
-        columns = training_columns(folds, fold)
-        for column in range(len(columns) - 1):
-            found[fold, 0, column], found[fold, 1, column] = span(columns[column])
+        feature_limits(training_columns(folds, fold), found[fold])
 
 
 def value_order(folds: Folds) -> Ints:

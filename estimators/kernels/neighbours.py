@@ -3,17 +3,8 @@
 import numpy as np
 
 from ..folds import Floats, Ints
-from .columns import TIE, span
+from .columns import TIE
 from .jit import kernel
-
-
-@kernel
-def spans(columns: Floats) -> Floats:
-    """[columns, 2]: each column's least and greatest value."""
-    found = np.empty((len(columns), 2))
-    for column in range(len(columns)):
-        found[column, 0], found[column, 1] = span(columns[column])
-    return found
 
 
 @kernel
@@ -22,10 +13,10 @@ def squared_distances(columns: Floats, limits: Floats, query: Floats, distances:
     for place in range(len(distances)):
         distances[place] = 0.0
     for column in range(len(columns) - 1):
-        value, low, high = query[column], limits[column, 0], limits[column, 1]
-        reach = (value if value > high else high) - (value if value < low else low)
-        if reach > 1e-300:  # 1 / reach must be finite
-            scale = 1 / reach
+        value, low, high = query[column], limits[0, column], limits[1, column]
+        spread = (value if value > high else high) - (value if value < low else low)
+        if spread > 1e-300:  # 1 / spread must be finite
+            scale = 1 / spread
             for place in range(len(distances)):
                 gap = (columns[column, place] - value) * scale
                 distances[place] += gap * gap

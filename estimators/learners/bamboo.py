@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..folds import Floats, Folds, Ints
-from ..kernels.columns import TIE, training_columns
+from ..kernels.columns import TIE, feature_limits, training_columns
 from ..kernels.jit import kernel
-from ..kernels.neighbours import nearest, spans, squared_distances
+from ..kernels.neighbours import nearest, squared_distances
 from ..spec import Learner, Settings
 
 WALKS = 10
 SKIP_CHANCE = 0.33
 LEAST_TAKEN = 3
-FIRST_LOOK = 16  # most walks end within this many neighbours, so the rest are seldom sorted
+FIRST_SORTED = 16  # most walks end within this many neighbours, so the rest are seldom sorted
 
 
 def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
@@ -29,14 +29,15 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
 def _medians(folds: Folds, visits: NDArray[np.bool_], medians: Floats) -> None:
     for fold in range(len(folds.table)):
         columns = training_columns(folds, fold)
-        limits, efforts, count = spans(columns), columns[-1], columns.shape[1]
+        limits, efforts, count = np.empty((2, len(columns))), columns[-1], columns.shape[1]
+        feature_limits(columns, limits)
         distances, taken = np.empty(count), np.empty(count)
         for test in range(folds.test_start[fold], folds.test_start[fold + 1]):
             query = folds.x[folds.table[fold], folds.test[test]]
             squared_distances(columns, limits, query, distances)
-            walk, look = 0, FIRST_LOOK
+            walk, ranked = 0, FIRST_SORTED
             while walk < WALKS:
-                places: Ints = np.empty(look if look < count else count, np.int64)
+                places: Ints = np.empty(ranked if ranked < count else count, np.int64)
                 nearest(distances, places)
                 while walk < WALKS:
                     size, mean, squares, stopped = 0, 0.0, 0.0, False
@@ -58,11 +59,11 @@ def _medians(folds: Folds, visits: NDArray[np.bool_], medians: Floats) -> None:
                         size += 1
                         mean += gap / size
                         squares += gap * (effort - mean)
-                    if not stopped and look < count:
+                    if not stopped and ranked < count:
                         break
                     medians[test, walk] = taken[(size - 1) // 2 if size else 0]
                     walk += 1
-                look *= 4
+                ranked *= 4
 
 
 LEARNER = Learner(
@@ -70,4 +71,5 @@ LEARNER = Learner(
     revision=1,
     cost=lambda rows, columns, settings: 2e-6 + 2e-9 * rows * (columns + 3),
     predict=predict,
+    is_random=lambda settings: True,
 )

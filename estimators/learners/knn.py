@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..folds import Floats, Folds, Ints
-from ..kernels.columns import TIE, training_columns
+from ..kernels.columns import TIE, feature_limits, training_columns
 from ..kernels.jit import kernel
-from ..kernels.neighbours import nearest, spans, squared_distances
+from ..kernels.neighbours import nearest, squared_distances
 from ..spec import Learner, Parameter, Settings
 
 
@@ -22,7 +22,8 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
 def _predict(folds: Folds, ks: Ints, most: int, predicted: Floats) -> None:
     for fold in range(len(folds.table)):
         columns = training_columns(folds, fold)
-        limits, efforts, count = spans(columns), columns[-1], columns.shape[1]
+        limits, efforts, count = np.empty((2, len(columns))), columns[-1], columns.shape[1]
+        feature_limits(columns, limits)
         distances, close = np.empty(count), np.empty(count, np.int64)
         places = np.empty(most if most < count else count, np.int64)
         for test in range(folds.test_start[fold], folds.test_start[fold + 1]):
@@ -30,15 +31,15 @@ def _predict(folds: Folds, ks: Ints, most: int, predicted: Floats) -> None:
             squared_distances(columns, limits, query, distances)
             nearest(distances, places)
             # Efforts are added in row order, so that one k's bits do not depend on the others.
-            found, reach = 0, distances[places[-1]] * (1 + 4 * TIE)
+            found, radius = 0, distances[places[-1]] * (1 + 4 * TIE)
             for place in range(count):
                 close[found] = place
-                found += distances[place] <= reach
+                found += distances[place] <= radius
             for setting in range(len(ks)):
                 kth = places[ks[setting] - 1 if ks[setting] < count else count - 1]
-                total, taken, reach = 0.0, 0, distances[kth] * (1 + TIE)
+                total, taken, radius = 0.0, 0, distances[kth] * (1 + TIE)
                 for index in range(found):
-                    inside = distances[close[index]] <= reach
+                    inside = distances[close[index]] <= radius
                     total += efforts[close[index]] * inside
                     taken += inside
                 predicted[setting, test] = total / taken

@@ -1,7 +1,6 @@
 """K*, as Weka's KStar with a blend of 20%: a mean of all efforts, weighted by similarity."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from ..folds import Floats, Folds, Ints
 from ..kernels.columns import span, training_columns, training_order, value_order
 from ..kernels.jit import kernel
 from ..kernels.moments import dot
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 BLEND = 0.2
 SAME_DISTANCE = 1e-5
@@ -19,10 +18,11 @@ ACCURACY = 0.01
 TRIES = 41
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     predicted = np.empty(len(folds.test))
     _predict(folds, value_order(folds), predicted)
-    return np.tile(predicted, (len(settings), 1))
+    return predicted
 
 
 @kernel

@@ -1,19 +1,18 @@
 """The median training effort."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..folds import Floats, Folds
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     medians = np.empty(folds.size)
     for fold in range(folds.size):
         efforts = np.sort(folds.y[folds.train_rows(fold)])
         medians[fold] = (efforts[len(efforts) // 2] + efforts[(len(efforts) - 1) // 2]) / 2
-    return np.tile(np.repeat(medians, np.diff(folds.test_start)), (len(settings), 1))
+    return np.repeat(medians, np.diff(folds.test_start))
 
 
 LEARNER = Learner(

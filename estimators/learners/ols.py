@@ -1,18 +1,17 @@
 """Least squares on all features, as Weka's LinearRegression without feature selection."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..folds import Floats, Folds
 from ..kernels.moments import linear_predictions, moments, ratio
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 # On standardised features. It gives collinear or too many features one definite answer.
 RIDGE = 1e-8
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     means, squares, products = moments(folds, pairs=True)
     freedom = np.diff(folds.train_start)[:, np.newaxis] - 1.0
     scales = np.sqrt(ratio(freedom, squares[:, :-1]))  # 0 drops a constant feature
@@ -25,7 +24,7 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
         target = products[alike, :width, -1:] * scale
         solved = np.linalg.solve(normal + RIDGE * np.eye(width), target)
         slopes[alike, :width] = (solved * scale)[:, :, 0]
-    return np.tile(linear_predictions(folds, means, slopes), (len(settings), 1))
+    return linear_predictions(folds, means, slopes)
 
 
 LEARNER = Learner(

@@ -1,12 +1,12 @@
 """For learners whose folds have no work in common: one fold, and the loop over them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..folds import Floats, Folds, Ints
-from ..spec import Settings
+from ..spec import Predict, without_settings
 
 # Estimates stay between 1e-100 and 1e100, so that their squares and ratios are finite too.
 LOG_LIMIT = 230.0
@@ -20,20 +20,18 @@ class Fold(NamedTuple):
     source: Ints
 
 
-def fold_by_fold(
-    estimate: Callable[[Fold], Floats],
-) -> Callable[[Folds, Sequence[Settings], int], Floats]:
+def fold_by_fold(estimate: Callable[[Fold], Floats]) -> Predict:
     """A learner's `predict`, from a function that has no settings and no randomness."""
 
-    def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
-        predicted = np.empty((len(settings), len(folds.test)))
+    def predict(folds: Folds) -> Floats:
+        predicted = np.empty(len(folds.test))
         for number, (x, y, new) in enumerate(folds.each()):
             columns = folds.table[number], slice(x.shape[1])
             fold = Fold(x, y, new, folds.kind[columns], folds.source[columns])
-            predicted[:, folds.test_slice(number)] = estimate(fold)
+            predicted[folds.test_slice(number)] = estimate(fold)
         return predicted
 
-    return predict
+    return without_settings(predict)
 
 
 def weighted_sums(rows: Floats, weights: Floats) -> Floats:

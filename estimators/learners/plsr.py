@@ -10,7 +10,7 @@ from ..kernels.moments import centred_columns, dot
 from ..spec import Learner, Parameter, Settings
 
 # A column or the effort counts as used up once this share of its sum of squares is left.
-SPENT = 1e-22
+EXHAUSTED = 1e-22
 
 
 def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
@@ -30,7 +30,7 @@ def _predict(folds: Folds, predicted: Floats) -> None:
         efforts, scores = columns[width], np.empty(columns.shape[1])
         tests = np.empty((folds.test_start[fold + 1] - start, width + 1))
         for column in range(width + 1):
-            floors[column] = SPENT * dot(columns[column], columns[column])
+            floors[column] = EXHAUSTED * dot(columns[column], columns[column])
         for test in range(len(tests)):
             query = folds.x[folds.table[fold], folds.test[start + test]]
             for column in range(width):
@@ -39,7 +39,7 @@ def _predict(folds: Folds, predicted: Floats) -> None:
         for component in range(1, len(predicted)):
             _weigh(columns, floors, weights, scores)
             size = dot(scores, scores)
-            loadings = means  # the means have done their work
+            loadings = means  # reused, since the means are no longer needed
             for column in range(width + 1):
                 loading = loadings[column] = dot(columns[column], scores) / size if size else 0.0
                 for place in range(len(efforts)):

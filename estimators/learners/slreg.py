@@ -1,22 +1,19 @@
 """Simple linear regression, as Weka's: a line on the one feature that fits best."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from ..folds import Floats, Folds
 from ..kernels.columns import TIE
 from ..kernels.moments import linear_predictions, moments, ratio
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     means, squares, products = moments(folds, pairs=False)
     slopes = ratio(products[:, 0, :-1], squares[:, :-1])
     explained = slopes * products[:, 0, :-1]
     best = explained >= explained.max(axis=1, keepdims=True, initial=0) * (1 - TIE)
     first_best = best & (best.cumsum(axis=1) == 1)
-    return np.tile(linear_predictions(folds, means, slopes * first_best), (len(settings), 1))
+    return linear_predictions(folds, means, slopes * first_best)
 
 
 LEARNER = Learner(

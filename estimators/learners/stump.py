@@ -1,19 +1,18 @@
 """A regression tree with one split, as Weka's DecisionStump."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..folds import Floats, Folds, Ints
 from ..kernels.columns import TIE, training_columns, training_order, value_order
 from ..kernels.jit import kernel
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     predicted = np.empty(len(folds.test))
     _predict(folds, value_order(folds), predicted)
-    return np.tile(predicted, (len(settings), 1))
+    return predicted
 
 
 @kernel

@@ -34,6 +34,7 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
     for prune in {setting["prune"] for setting in settings}:
         chosen = [at for at, setting in enumerate(settings) if setting["prune"] == prune]
         limits = np.array([_limits(settings[at]) for at in chosen], dtype=np.float64)
+        loosest = np.append(limits[:, :2].min(axis=0), limits[:, 2].max())
         aside = np.zeros(len(folds.train), dtype=np.bool_)
         if prune:
             sizes = np.diff(folds.train_start).tolist()
@@ -43,7 +44,7 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
             width = folds.width[table]
             x = folds.x[table, :, :width].T.copy() if width else np.zeros((1, len(folds.y)))
             order = np.argsort(x, axis=1, kind="stable")
-            _predict_table(folds, table, x, order, aside, limits, prune, found)
+            _predict_table(folds, table, x, order, aside, limits, loosest, prune, found)
         out[chosen] = found
     return out
 
@@ -69,6 +70,7 @@ def _predict_table(
     order: Ints,
     aside: Flags,
     limits: Floats,
+    loosest: Floats,
     prune: bool,
     out: Floats,
 ) -> None:
@@ -78,11 +80,6 @@ def _predict_table(
     lists, grows = np.empty((width, rows + 1), np.int64), np.empty(rows, np.int64)
     leaves, values = np.empty(len(folds.test), np.int64), np.empty(2 * rows)
     splits = np.empty(2 * rows, np.bool_)
-    loosest = np.empty(3)
-    loosest[0], loosest[1], loosest[2] = np.inf, np.inf, 0.0
-    for at in range(len(limits)):
-        loosest[0], loosest[1] = min(loosest[0], limits[at, 0]), min(loosest[1], limits[at, 1])
-        loosest[2] = max(loosest[2], limits[at, 2])
 
     for fold in range(len(folds.table)):
         if folds.table[fold] != table:
@@ -267,4 +264,5 @@ LEARNER = Learner(
     },
     cost=_cost,
     predict=predict,
+    is_random=lambda settings: settings["prune"],
 )

@@ -1,17 +1,16 @@
 """ZeroR: the mean training effort."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..folds import Floats, Folds
-from ..spec import Learner, Settings
+from ..spec import Learner, without_settings
 
 
-def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
+@without_settings
+def predict(folds: Folds) -> Floats:
     totals = np.add.reduceat(folds.y[folds.train], folds.train_start[:-1])
     means = totals / np.diff(folds.train_start)
-    return np.tile(np.repeat(means, np.diff(folds.test_start)), (len(settings), 1))
+    return np.repeat(means, np.diff(folds.test_start))
 
 
 LEARNER = Learner(summary="The mean training effort.", revision=1, predict=predict, takes_raw=True)

@@ -1,4 +1,4 @@
-"""ln(1 + x), which unlike `log` keeps 0 and 1 apart."""
+"""ln(1 + x) of each feature."""
 
 import numpy as np
 

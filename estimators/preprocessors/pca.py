@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ..folds import NUMBER, Floats, Folds, Ints
+from ..folds import Floats, Folds, Ints
 from ..kernels.columns import TIE
 from ..kernels.jit import kernel
 from ..kernels.moments import correlations, moments
 from ..spec import Parameter, Preprocessor, Settings
+from .tables import with_derived
 
 
 def transform(folds: Folds, settings: Settings) -> Folds:
@@ -25,14 +26,7 @@ def transform(folds: Folds, settings: Settings) -> Folds:
         axes[alike, used, :count] = vectors / deviations[:, :, np.newaxis]
     x = np.zeros((folds.size, len(folds.y), width.max()))
     _project(folds, means, axes, width, x)
-    source = np.full((folds.size, width.max()), -1, dtype=np.int64)
-    return folds._replace(
-        x=x,
-        table=np.arange(folds.size, dtype=np.int64),
-        width=width,
-        source=source,
-        kind=np.full_like(source, NUMBER),
-    )
+    return with_derived(folds, x, width)
 
 
 def _leading(matrices: Floats, share: float) -> tuple[Floats, Ints]:

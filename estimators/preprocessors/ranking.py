@@ -4,7 +4,7 @@ import numpy as np
 
 from ..folds import Floats, Folds
 from ..spec import Parameter
-from .tables import in_use, selected
+from .tables import selected
 
 KEEP = {
     "keep": Parameter(
@@ -15,7 +15,7 @@ KEEP = {
 
 def best(folds: Folds, scores: Floats, keep: int | None) -> Folds:
     """Keep each fold's columns with the highest `scores[fold]`; a tie goes to the first."""
-    used = in_use(folds)
+    used = np.arange(folds.x.shape[2]) < folds.width[folds.table, np.newaxis]
     widths = np.maximum(used.sum(axis=1, keepdims=True), 1)
     order = np.argsort(np.where(used, -scores.round(12), np.inf), axis=1, kind="stable")
     ranks = np.argsort(order, axis=1)

@@ -50,6 +50,13 @@ def with_tables(folds: Folds, tables: Sequence[Table], group: Ints) -> Folds:
     return folds._replace(x=x, table=group, width=width, source=source, kind=kind)
 
 
+def with_derived(folds: Folds, x: Floats, width: Ints) -> Folds:
+    """The same folds, each over a table of its own whose columns are mixtures of features."""
+    source = np.full((folds.size, x.shape[2]), -1, dtype=np.int64)
+    table, kind = np.arange(folds.size, dtype=np.int64), np.full_like(source, NUMBER)
+    return folds._replace(x=x, table=table, width=width, source=source, kind=kind)
+
+
 def selected(folds: Folds, keep: NDArray[np.bool_]) -> Folds:
     """Leave each fold the columns marked in `keep[fold]`, in their old order."""
     first, group = distinct(folds, keep)
@@ -58,8 +65,3 @@ def selected(folds: Folds, keep: NDArray[np.bool_]) -> Folds:
         for old, mask in zip(folds.table[first], keep[first], strict=True)
     ]
     return with_tables(folds, tables, group)
-
-
-def in_use(folds: Folds) -> NDArray[np.bool_]:
-    """[folds, columns]: which columns lie within each fold's width."""
-    return np.arange(folds.x.shape[2]) < folds.width[folds.table, np.newaxis]

@@ -10,26 +10,16 @@ REGISTRIES: dict[Role, dict[str, tuple[str, dict]]] = {
     "learner": LEARNERS,
     "preprocessor": PREPROCESSORS,
 }
-# Any other module gives its name in title case.
-_SPELLINGS = {
-    "learner": {
-        name.lower(): name
-        for name in (
-            *("ZeroR", "KNN", "SLReg", "PLSR", "KStar", "MLP"),
-            *("SVR", "OLS", "LogLog", "ATLM", "LP4EE"),
-        )
-    },
-    "preprocessor": {
-        "none": "Unchanged",
-        "bamboo": "BambooRows",
-        **{name.lower(): name for name in ("Log1p", "PCA", "CFS", "LC", "RReliefF")},
-    },
-}
+# Any other class is its module's name in title case.
+_ACRONYMS = "ZeroR KNN SLReg PLSR KStar MLP SVR OLS LogLog ATLM LP4EE Log1p PCA CFS LC RReliefF"
+_SPELLINGS = {name.lower(): name for name in _ACRONYMS.split()} | {"none": "Unchanged"}
 
 
 def class_name(role: Role, name: str) -> str:
     module = REGISTRIES[role][name][0]
-    return _SPELLINGS[role].get(module, module.title().replace("_", ""))
+    if (role, module) == ("preprocessor", "bamboo"):  # the learner has the plain name
+        return "BambooRows"
+    return _SPELLINGS.get(module, module.title().replace("_", ""))
 
 
 def classes() -> dict[str, tuple[Role, str]]:

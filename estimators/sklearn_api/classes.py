@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -20,6 +19,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ...messages import suggestion
 from ..encode import encode
 from ..folds import Floats, Folds
 from ..registry import learner, preprocessor
@@ -74,9 +74,9 @@ class _Base(BaseEstimator):
         """The training set as one fold, whose test rows are `X`."""
         check_is_fitted(self)
         train, new = np.arange(len(self.y_)), self._validate(X, reset=False)
-        unread = np.full(len(new), self.y_[0])
+        unknown = np.full(len(new), self.y_[0])
         test = len(train) + np.arange(len(new))
-        return Folds.of(np.vstack([self.X_, new]), np.append(self.y_, unread), [train], [test])
+        return Folds.of(np.vstack([self.X_, new]), np.append(self.y_, unknown), [train], [test])
 
     @contextmanager
     def _naming_columns(self) -> Iterator[None]:
@@ -184,9 +184,9 @@ def class_named(title: str) -> type:
 
 def _constructor(title: str, parameters: dict[str, Parameter]) -> Any:
     def __init__(self: Any, **given: Any) -> None:
-        for name in given.keys() - parameters.keys():
-            known = ", ".join(parameters) or "none"
-            raise TypeError(f'{title} has no parameter "{name}". It takes {known}.')
+        if unknown := sorted(given.keys() - parameters.keys()):
+            hint = suggestion(unknown[0], parameters)
+            raise TypeError(f'{title} has no parameter "{unknown[0]}". {hint}')
         for name, parameter in parameters.items():
             setattr(self, name, given.get(name, parameter.default))
 
@@ -236,7 +236,5 @@ def make_preprocessor(name: str, **parameters: Any) -> Any:
 def _make(role: Role, name: str, parameters: dict[str, Any]) -> Any:
     registry = REGISTRIES[role]
     if name not in registry:
-        close = get_close_matches(str(name).lower(), registry, 1)
-        hint = f'Did you mean "{close[0]}"?' if close else f"Use one of {', '.join(registry)}."
-        raise EstimatorError(f'There is no {role} "{name}". {hint}')
+        raise EstimatorError(f'There is no {role} "{name}". {suggestion(str(name), registry)}')
     return class_named(class_name(role, name))(**registry[name][1] | parameters)

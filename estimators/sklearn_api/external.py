@@ -1,13 +1,15 @@
 """Outside estimators, such as scikit-learn's, behind our contract: a plain loop over the folds."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from ..folds import NUMBER, Floats, Folds, Ints
+from ..folds import Floats, Folds, Ints
+from ..preprocessors.tables import with_derived
 from ..spec import EstimatorError, Learner, Preprocessor, Settings
 
 # Each feature's name and, for a category, its words.
@@ -27,7 +29,7 @@ def outside_learner(
         for fold, (x, y, test) in enumerate(folds.each()):
             if by_name:
                 x, test = (_frame(part, folds, fold, columns) for part in (x, test))
-            with _Naming(folds.test_rows(fold)):
+            with _naming_the_fold(folds.test_rows(fold)):
                 model = fresh()
                 model.fit(x, y)
                 values = np.asarray(model.predict(test), dtype=np.float64)
@@ -38,7 +40,9 @@ def outside_learner(
             predicted[folds.test_slice(fold)] = values.ravel()
         return np.tile(predicted, (len(settings), 1))
 
-    return Learner(summary="", revision=0, predict=predict, takes_raw=by_name)
+    return Learner(
+        summary="", revision=0, predict=predict, is_random=lambda _: True, takes_raw=by_name
+    )
 
 
 def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -> Preprocessor:
@@ -47,7 +51,7 @@ def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -
     def transform(folds: Folds, settings: Settings) -> Folds:
         parts = []
         for fold, (x, y, test) in enumerate(folds.each()):
-            with _Naming(folds.test_rows(fold)):
+            with _naming_the_fold(folds.test_rows(fold)):
                 model = fresh()
                 if hasattr(model, "fit_transform"):
                     trained = model.fit_transform(x, y)
@@ -60,30 +64,18 @@ def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -
         for fold, (train, test) in enumerate(parts):
             x[fold, folds.train_rows(fold), : width[fold]] = train
             x[fold, folds.test_rows(fold), : width[fold]] = test
-        shape = (folds.size, x.shape[2])
-        return folds._replace(
-            x=x,
-            table=np.arange(folds.size, dtype=np.int64),
-            width=width,
-            source=np.full(shape, -1, dtype=np.int64),
-            kind=np.full(shape, NUMBER, dtype=np.int64),
-        )
+        return with_derived(folds, x, width)
 
     return Preprocessor(summary="", revision=0, transform=transform)
 
 
-class _Naming:
-    """Notes on any error which fold it came from."""
-
-    def __init__(self, test: Ints) -> None:
-        self.project = test[0] + 1
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if error is not None:
-            error.add_note(f"in the fold that holds out project {self.project}")
+@contextmanager
+def _naming_the_fold(test: Ints) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        error.add_note(f"in the fold that holds out project {test[0] + 1}")
+        raise
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def test_neither_member_order_nor_other_projects_change_a_bit(name):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("average", MEMBERS), "Use mean, median, irwm"),
+        (("average", MEMBERS), "Choose from mean, median, irwm"),
         (("irwm", MEMBERS), "an MAE for each of its 4 members"),
         (("irwm", MEMBERS, [1, 2, 3, np.nan]), "an MAE for each"),
         (("mean", []), "one row of estimates"),

@@ -105,6 +105,18 @@ def test_a_setting_has_the_same_bits_beside_any_others(name):
     assert spec.predict(folds, settings[::-1], 1).tolist() == alone[::-1]
 
 
+@every_learner
+def test_the_seed_matters_exactly_when_a_learner_says_so(name):
+    spec, folds = learner(name), encode(mixed_folds(*untidy_projects()))
+    settings = variants(spec)
+    first, *others = (spec.predict(folds, settings, seed) for seed in (1, 2, 3))
+    differs = (first != np.array(others)).any(axis=(0, 2))
+    declared = np.array([spec.is_random(setting) for setting in settings])
+    assert not (differs & ~declared).any()
+    # A random learner may have settings, such as too large a leaf, that leave nothing to chance.
+    assert differs[0] == declared[0]
+
+
 @every_estimator
 def test_the_input_is_left_alone(role, name):
     for folds in (mixed_folds(*untidy_projects()), mixed_folds(*projects(26, 4))):

@@ -76,17 +76,17 @@ def train(
     memory[:, :, places] = (start.weights[0] * gains)[..., np.newaxis]
 
     steps, stretch = count * epochs + 1, _STRETCH // places.size + 1
-    sound, latest = np.ones(len(rates), dtype=np.bool_), memory[0]
+    finite, latest = np.ones(len(rates), dtype=np.bool_), memory[0]
     for first in range(0, steps, stretch):
         stop = min(first + stretch, steps)
         _take_steps(rows, memory, tiles, first, stop)
         latest = memory[(stop - 1) % 2]
-        sound &= np.abs(latest[:, _ERROR].ravel()) < _OVERFLOW * rates
-        if not sound.any():
+        finite &= np.abs(latest[:, _ERROR].ravel()) < _OVERFLOW * rates
+        if not finite.any():
             break
     learned = np.concatenate(latest.transpose(0, 2, 1), dtype=np.float64)
-    sound &= np.abs(learned).max(axis=1) < _OVERFLOW
-    return Networks(learned[:, _OUTPUT_BIAS].copy(), learned.take(places, axis=1) / gains), sound
+    finite &= np.abs(learned).max(axis=1) < _OVERFLOW
+    return Networks(learned[:, _OUTPUT_BIAS].copy(), learned.take(places, axis=1) / gains), finite
 
 
 def _layout(lines: int, hidden: int) -> tuple[Ints, Ints]:

@@ -55,7 +55,7 @@ def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
         while waiting:
             single = [job for job in waiting if job.momentum <= _SINGLE_PRECISION_MOMENTUM]
             double = [job for job in waiting if job.momentum > _SINGLE_PRECISION_MOMENTUM]
-            # Single precision overflows long before Weka would, so double precision has the say.
+            # Single precision overflows long before Weka would, so double precision decides.
             overflowed = attempt(double + attempt(single, np.float32), np.float64)
             if any(job.rate <= _LEAST_RATE for job in overflowed):
                 raise EstimatorError(
@@ -86,10 +86,10 @@ def _attempt(
         rows = vectors((shape.rows, stop - first, shape.inputs + 1), dtype)
         ranges = np.empty((len(padded), shape.inputs + 1, 2))
         _gather(folds, fold, order, rows, ranges)
-        networks, sound = train(rows, start, rate, momentum, shape.epochs)
+        networks, finite = train(rows, start, rate, momentum, shape.epochs)
         del rows  # the next batch's may be as large
-        _apply(folds, fold, setting, networks, ranges, sound[: len(batch)], predictions)
-        overflowed += [job for job, is_sound in zip(batch, sound, strict=False) if not is_sound]
+        _apply(folds, fold, setting, networks, ranges, finite[: len(batch)], predictions)
+        overflowed += [job for job, is_finite in zip(batch, finite, strict=False) if not is_finite]
     return overflowed
 
 
@@ -132,15 +132,15 @@ def _apply(
     setting_of: Ints,
     networks: Networks,
     ranges: Floats,
-    sound: NDArray[np.bool_],
+    finite: NDArray[np.bool_],
     predictions: Floats,
 ) -> None:
-    """Predict the test rows of the sound jobs, in double precision."""
+    """Predict the test rows of the finite jobs, in double precision."""
     biases, weights = networks
     _, lines, hidden = weights.shape
     sums = np.empty(hidden)
-    for job in range(len(sound)):
-        if not sound[job]:
+    for job in range(len(finite)):
+        if not finite[job]:
             continue
         fold = fold_of[job]
         for at in range(folds.test_start[fold], folds.test_start[fold + 1]):
@@ -175,4 +175,5 @@ LEARNER = Learner(
     },
     cost=_cost,
     predict=predict,
+    is_random=lambda settings: True,
 )

@@ -160,7 +160,7 @@ def newton(gram: Gram, factor: Factor, size: int, excess: float) -> None:
 
 
 @kernel
-def give(factor: Factor, size: int, position: int) -> float:
+def sensitivity(factor: Factor, size: int, position: int) -> float:
     """How far a free point's coefficient moves for each unit that its target moves."""
     vector, start = factor.work[0], max(position, 1)
     for at in range(start, size):

@@ -5,7 +5,7 @@ A point is *free* when its coefficient is strictly between 0 and either bound.
 
 A fold starts from its family's solution, which has seen the fold's held-out efforts. Nothing of
 that start survives. The search only finds out which points are free and where the others rest;
-`_settle` works the numbers out afresh from that, and checks that no other answer comes close. If
+`_refit` works the numbers out afresh from that, and checks that no other answer comes close. If
 one does, as with duplicate projects, the fold is solved again from zero.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from ...folds import Floats, Ints
 from ...kernels.jit import kernel
-from .algebra import Factor, Gram, append, give, newton, remove, slot_of
+from .algebra import Factor, Gram, append, newton, remove, sensitivity, slot_of
 
 # The rows of a state, which has a column per training point. The residual leaves out the bias,
 # and is NaN for a point outside the fold. Less RISE it is the gain from raising the coefficient,
@@ -29,7 +29,7 @@ WORST_NOISE = 1e-5  # of the effort range: a fit with more is refused, unless th
 class Problem(NamedTuple):
     c: float
     epsilon: float
-    reach: float  # no kernel value is larger in size
+    kernel_bound: float  # no kernel value is larger in size
 
 
 class Family(NamedTuple):
@@ -59,10 +59,10 @@ def fit_family(
     y, points, folds = family.y, len(family.y), len(family.test_start) - 1
     shared, state = np.empty((4, points)), np.empty((4, points))
     support, weights = np.empty(points, np.int64), np.empty(points)
-    reach = min(1.0, gram.gamma * len(gram.x))
+    kernel_bound = min(1.0, gram.gamma * len(gram.x))
     for setting in range(len(settings)):
         c, tolerance = settings[setting, 0], settings[setting, 2]
-        problem = Problem(c, settings[setting, 1], reach)
+        problem = Problem(c, settings[setting, 1], kernel_bound)
         guess = starts[setting]
         if setting and not resume:
             for point in range(points):
@@ -85,18 +85,18 @@ def fit_family(
                         state[row, point] = shared[row, point]
                 _leave_out(gram, problem, state, absent)
                 if _active_set(gram, factor, problem, state):
-                    count, bias, clear = _settle(gram, factor, problem, state, y, support, weights)
+                    count, bias, clear = _refit(gram, factor, problem, state, y, support, weights)
             if not clear:
                 _reset(problem, state, y)
                 _leave_out(gram, problem, state, absent)
                 exact, bias = _from_zero(gram, factor, problem, state, tolerance)
-                settled = np.nan
+                own_bias = np.nan
                 if exact:
-                    count, settled, _ = _settle(gram, factor, problem, state, y, support, weights)
-                if np.isnan(settled):
+                    count, own_bias, _ = _refit(gram, factor, problem, state, y, support, weights)
+                if np.isnan(own_bias):
                     count = _gather(state, support, weights)
                 else:
-                    bias = settled
+                    bias = own_bias
             if _noise(problem, weights[:count]) > max(tolerance, WORST_NOISE):
                 bias = np.nan
             for at in range(family.test_start[fold], family.test_start[fold + 1]):
@@ -155,7 +155,7 @@ def _noise(problem: Problem, coefficients: Floats) -> float:
     mass = 0.0
     for value in coefficients:
         mass += abs(value)
-    return 2e-15 + 2e-16 * problem.reach * mass
+    return 2e-15 + 2e-16 * problem.kernel_bound * mass
 
 
 @kernel
@@ -311,7 +311,7 @@ def _output(gram: Gram, point: int, support: Ints, weights: Floats, count: int) 
 
 
 @kernel
-def _settle(
+def _refit(
     gram: Gram,
     factor: Factor,
     problem: Problem,
@@ -355,7 +355,7 @@ def _settle(
     margin = CLEAR * _noise(problem, weights[:count])
     for at in range(size):
         value = weights[places[at]] * np.sign(state[COEFFICIENT, free[at]])
-        if not min(value, c - value) > margin * give(factor, size, at):
+        if not min(value, c - value) > margin * sensitivity(factor, size, at):
             return count, np.nan, False
 
     # Any bias between these two would suit the points that are not free.
@@ -371,5 +371,5 @@ def _settle(
     if size == 0:
         return count, (low + high) / 2, high - low > margin
     bias = y[free[0]] - work[2, 0] - _output(gram, free[0], support, weights, count)
-    roomy = len(y) <= len(free) or 2 * size <= len(free)  # for a search from zero to get here too
-    return count, bias, roomy and low == -np.inf and high == np.inf
+    has_room = len(y) <= len(free) or 2 * size <= len(free)  # so a search from zero gets here too
+    return count, bias, has_room and low == -np.inf and high == np.inf
