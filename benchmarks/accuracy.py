@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from effortdb.data import Dataset, Source, load
-from effortdb.estimators import Folds
+from effortdb.data import Dataset, NewProjects, Source, load
+from effortdb.estimators import Folds, encode, learner
 from effortdb.estimators.folds import Floats
-from effortdb.runner.compute.intervals import predictions, ranges, refits
-from effortdb.runner.compute.pipeline import kinds
+from effortdb.runner.compute.intervals import intervals
+from effortdb.runner.forecast.backtest import Setup, backtest
+from effortdb.runner.plan.schemes.leave_one_out import LeaveOneOut
 from effortdb.schema import scores
 
 from . import histories
-from .harness import leave_one_out
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
 OTHERS = "isbsg10 kitchenham nasa60 sdr telecom1 ucp"
@@ -24,8 +24,8 @@ LENGTHS = (12, 20, 35, 60, 100, 250)
 
 def accuracies(dataset: Dataset, methods: Sequence[str] = METHODS) -> list[float]:
     """Each method's SA under leave-one-out."""
-    folds = Folds.of(dataset.x, dataset.effort, *leave_one_out(len(dataset.effort)), kinds(dataset))
-    predicted = [predictions(folds, method) for method in methods]
+    splits = LeaveOneOut().split(dataset, 1)
+    predicted = [Setup.built_in(method).predict(dataset, splits) for method in methods]
     return [score["sa"] for score in scores(dataset.effort, predicted)]
 
 
@@ -39,7 +39,8 @@ def held_out_ranges(dataset: Dataset, parts: int = 10) -> Floats:
     for number in range(parts):
         new = part == number
         history = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
-        low, high = ranges(refits(history, dataset.x[new], "recommended"), history.effort, 0.8).T
+        fits = backtest(history, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
+        low, high = intervals(fits.actual, fits.held_out, fits.estimates, 0.8)
         actual = dataset.effort[new]
         found[new] = np.column_stack([(low <= actual) & (actual <= high), high / low])
     return found
@@ -69,6 +70,11 @@ def simulated(seeds: int = 24, new: int = 150) -> Iterator[list[str]]:
             predicted = [predictions(folds, method) for method in METHODS]
             table.append([score["sa"] for score in scores(y[rows:], predicted)])
         yield [kind, *_marked(np.median(table, axis=0))]
+
+
+def predictions(folds: Folds, method: str) -> Floats:
+    chosen = learner(method)
+    return chosen.predict(folds if chosen.takes_raw else encode(folds), [chosen.settings({})], 1)[0]
 
 
 def _marked(values: Sequence[float] | Floats) -> list[str]:

@@ -189,7 +189,8 @@ def parser() -> argparse.ArgumentParser:
     )
     add("history", metavar="HISTORY", help="a file of finished projects, or a catalogue dataset")
     add("new", metavar="NEW", help="a file of the projects to estimate")
-    add("--method", default="recommended", help="a built-in learner (default: recommended)")
+    add("--method", help="a built-in learner (default: recommended), or a method of the study")
+    add("--study", metavar="FILE", help="the study that defines the method")
     add(
         "--level",
         type=float,

@@ -3,22 +3,26 @@
 import math
 import os
 from dataclasses import dataclass, fields
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from ...data import DataError, Dataset, Source, catalogue_names, load, load_new
-from ...estimators import LEARNERS, EstimatorError
-from ...estimators.folds import Floats
-from ...messages import counted, listed, suggestion
-from ...schema import scores
-from ..compute.intervals import Refits, log_errors, projects_needed, ranges, refits
+from ...data import DataError, Dataset, NewProjects, Source, catalogue_names, load, load_new
+from ...estimators import EstimatorError
+from ...messages import suggestion
+from ..compute.intervals import intervals
+from ..forecast.advice import cautions, record
 from ..forecast.analogies import most_similar, outside
+from ..forecast.backtest import Backtest, Setup, backtest
+from ..study.errors import WorkerDied, located
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ..study.load import StudyFile, StudyLike
 
 COLUMNS = ("project", "estimate", "low", "high", "similar", "outside", "note")
 SIMILAR = 3
@@ -50,31 +54,38 @@ def estimate(
     new: "str | os.PathLike[str] | pd.DataFrame",
     *,
     target: str | None = None,
-    method: str = "recommended",
+    method: str | None = None,
+    study: "StudyLike | None" = None,
     level: float = 0.8,
     new_sheet: str | None = None,
     **source_options: Any,
 ) -> Estimates:
     """Estimate the effort of each project in `new`.
 
-    `history` is a file, a frame or a catalogue name, and `target` its effort column. The range is
-    meant to hold a share `level` of actual efforts. `source_options` are a dataset's keys in a
+    `history` is a file, a frame or a catalogue name, and `target` its effort column. `method` is a
+    built-in learner, "recommended" by default, or with `study` any method of that study. The range
+    is meant to hold a share `level` of actual efforts. `source_options` are a dataset's keys in a
     study file, such as `drop` and `where`; of those, only `decimal` and `date_order` also apply to
-    `new`. Raises DataError or EstimatorError.
+    `new`. Raises DataError, StudyError or EstimatorError.
 
     >>> estimate("finished.xlsx", "planned.csv", target="Hours").frame()  # doctest: +SKIP
     """
-    if method not in LEARNERS:
-        raise EstimatorError(f'There is no method "{method}". {suggestion(method, LEARNERS)}')
     if not (isinstance(level, Real) and 0 < level < 1):
         raise EstimatorError(f"level is {level!r}; it must lie between 0 and 1, as 0.8 for 80%.")
-    source = _history_source(history, target, source_options)
+    file = None if study is None else _read(study)
+    source = _history_source(history, {"target": target, **source_options}, file)
     past = load(source)
     spelling: dict[str, Any] = {"decimal": source.decimal, "date_order": source.date_order}
     planned = load_new(past, Source(**_place(new, "new"), sheet=new_sheet, **spelling))
 
-    fits = refits(past, planned.x, method)
-    bounds = ranges(fits, past.effort, level)
+    if file:
+        name, fits = _by_study(past, planned, file, method)
+    else:
+        name = method or "recommended"
+        fits = backtest(past, planned, Setup.built_in(name))
+    medians = backtest(past, planned, Setup.built_in("median")).held_out
+    bounds = intervals(fits.actual, fits.held_out, fits.estimates, level).T
+    bounds[fits.estimates <= 0] = np.nan
     reasons = outside(past, planned.x)
     similar = most_similar(past, planned.x, min(SIMILAR, len(past.effort)))
     names = past.labels or [f"project {row + 1}" for row in range(len(past.effort))]
@@ -94,14 +105,52 @@ def estimate(
     messages = [
         *past.notes,
         *(f"New projects: {note}" for note in planned.notes),
-        *_record(past, fits, method),
-        *_cautions(rows, len(past.effort), method, level),
+        *record(past, fits, medians, name),
+        *cautions(rows, len(fits.actual), name, level),
     ]
     return Estimates(list(COLUMNS), rows, messages)
 
 
-def _history_source(history: Any, target: str | None, options: dict[str, Any]) -> Source:
-    given = {name: value for name, value in options.items() if value is not None}
+def _read(study: "StudyLike") -> "StudyFile":
+    from ..study.load import read_study
+
+    return read_study(study, defaults={"name": "study", "datasets": "history"})
+
+
+def _by_study(
+    past: Dataset, planned: NewProjects, file: "StudyFile", name: str | None
+) -> tuple[str, Backtest]:
+    """A user's code runs in a child process, as it does in a study."""
+    from ..parallel.workers import Workers
+    from ..study.expand import expand, needed_by
+    from ..user_code.collect import outside_code
+
+    # The published protocol chooses on the very projects to estimate, whose efforts are unknown.
+    study = file.study.model_copy(update={"protocol": "nested"})
+    with Workers() as workers, located(file.place):
+        methods = needed_by(expand(study), name)
+        codes = outside_code(methods.values(), file.folders, workers.call)
+        setup = Setup(methods, codes, study.seed, study.inner_folds, study.statistics.selecting())
+        try:
+            fit = partial(workers.call, backtest) if codes else backtest
+            return setup.name, fit(past, planned, setup)
+        except WorkerDied as death:
+            raise EstimatorError(f'Method "{setup.name}": {death}.\n{death.traceback}') from None
+
+
+def _study_options(history: Any, file: "StudyFile") -> dict[str, Any]:
+    """How the study reads the history, if that is one of its datasets."""
+    options: dict[str, Any] = {"categories": file.study.categories}
+    for table in file.study.datasets if isinstance(history, str | os.PathLike) else ():
+        own = table.path.resolve() if isinstance(table.path, Path) else table.name
+        if own in (Path(history).resolve(), history):
+            options |= table.model_dump(exclude_unset=True, include=set(OPTIONS))
+    return options
+
+
+def _history_source(history: Any, options: dict[str, Any], file: "StudyFile | None") -> Source:
+    given = _study_options(history, file) if file else {}
+    given |= {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         if name not in OPTIONS:
             raise DataError(f'estimate has no option "{name}". {suggestion(name, OPTIONS)}')
@@ -114,13 +163,13 @@ def _history_source(history: Any, target: str | None, options: dict[str, Any]) -
         given[name] = (given[name],) if isinstance(given[name], str) else tuple(given[name])
     named = isinstance(history, str | os.PathLike) and not Path(history).is_file()
     if named and str(history).lower() in catalogue_names():
-        return Source(name=str(history).lower(), target=target, **given)
+        return Source(name=str(history).lower(), **given)
     place = _place(history, "history")
     if named:
         raise DataError(f'"{history}" is neither a file nor a catalogue dataset.')
-    if not target:
+    if not given.get("target"):
         raise DataError("Name the history's effort column with `target` (--target COLUMN).")
-    return Source(**place, target=target, **given)
+    return Source(**place, **given)
 
 
 def _place(table: Any, role: str) -> dict[str, Any]:
@@ -129,80 +178,3 @@ def _place(table: Any, role: str) -> dict[str, Any]:
     if not hasattr(table, "iloc") or table.ndim != 2:
         raise DataError(f"`{role}` must be a path or a pandas frame, not {type(table).__name__}.")
     return {"name": role, "frame": table}
-
-
-def _record(history: Dataset, fits: Refits, method: str) -> list[str]:
-    """How the method did on past projects that it had not seen."""
-    actual = history.effort
-    if len(actual) < 2:
-        return ["One past project cannot test a method, so this is no better than guessing."]
-    medians = refits(history, history.x[:0], "median").held_out
-    ours, plain = scores(actual, [fits.held_out, medians])
-    unit = f" {history.unit}" if history.unit else ""
-    record = [
-        f"Tried on each of the {len(actual):,} past projects without seeing it, {method} was "
-        f"typically off by {ours['mdmre']:.0%} and came within 25% on {ours['pred25']:.0%} of "
-        f"them. Its mean error was {_rounded(ours['mae'])}{unit}."
-    ]
-    if history.accepted:
-        record.append(
-            f"These figures and the ranges flatter it, since it used {listed(history.accepted)}, "
-            "which may give effort away or be known only at the end."
-        )
-    if actual.min() == actual.max():
-        return [*record, "Every past effort is the same, so this is no better than guessing."]
-    # Always answering the median beats a random guess even when the columns say nothing.
-    rivals = (
-        f"always answering the median effort is off by {_rounded(plain['mae'])}{unit} "
-        f"(standardised accuracy {ours['sa']:.2f} against {plain['sa']:.2f}; a random guess has 0)"
-    )
-    if ours["sa"] <= max(ours["sa_5pct"], plain["sa"]):
-        verdict = f"That is no better than guessing: {rivals}. Do not rely on these estimates."
-    elif not _clearly_lower(fits.held_out, medians, actual):
-        verdict = (
-            f"That may be no better than guessing: {rivals}, "
-            f"and on {len(actual):,} projects such a gain could be luck."
-        )
-    else:
-        verdict = f"That beats guessing: {rivals}."
-    return [*record, verdict]
-
-
-def _clearly_lower(predicted: Floats, rival: Floats, actual: Floats) -> bool:
-    """A one-sided paired test at about 5% on ratio errors, in which no one project can rule."""
-    errors = [np.minimum(log_errors(actual, values), np.log(10)) for values in (predicted, rival)]
-    gains, free = errors[1] - errors[0], len(actual) - 1
-    critical = 1.645 + 1.52 / free + 3.1 / free**3 + 1.4 / free**2  # Student's t, by its series
-    return bool(gains.mean() * math.sqrt(free) > critical * gains.std())
-
-
-def _cautions(rows: list[tuple[Any, ...]], projects: int, method: str, level: float) -> list[str]:
-    share = f"{level * 100:.6g}%"
-    if projects < projects_needed(level, 1):
-        cautions = [
-            f"The history is too short for a range: {share} needs at least "
-            f"{projects_needed(level, 1):,} finished projects, and it has {projects:,}."
-        ]
-    else:
-        cautions = [f"About {share} of projects like the past ones end between low and high."]
-        if projects < projects_needed(level, 2):
-            cautions = [
-                f"The history is too short for a dependable {share} range: this one rests on the "
-                f"single worst miss among {projects:,} projects. It steadies from "
-                f"{projects_needed(level, 2):,} projects."
-            ]
-        if unranged := [row[0] for row in rows if row[2] is None]:
-            cautions.append(
-                f"No range for {listed(unranged)}: {method} gives estimates of zero or less, or "
-                'without bound. The method "recommended" never does.'
-            )
-    if beyond := [row[0] for row in rows if row[5]]:
-        cautions.append(
-            f"{counted(len(beyond), 'project')} outside the history: {listed(beyond)}. "
-            "The method is untested there, and the effort may well fall outside the range."
-        )
-    return cautions
-
-
-def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= value < 1e12 else f"{value:.3g}"

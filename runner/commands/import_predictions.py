@@ -17,7 +17,7 @@ from ...schema.database import Location
 from ..compute.result import Result, now
 from ..grouping import grouped
 from ..plan.fingerprint import digest
-from ..plan.splits import leave_one_out
+from ..plan.schemes.leave_one_out import LeaveOneOut
 from ..store import journal, plans
 from ..store import results as result_store
 from ..store.plans import IMPORTED
@@ -147,7 +147,10 @@ def _new_target(name: str, projects: np.ndarray, actual: Floats, repeat: Floats)
             )
     if len(labels) < 2:
         raise StudyError(f'dataset "{name}" has one project, and nothing can be ranked on that.')
-    keys = leave_one_out(len(labels), repeats=len(np.unique(repeat))).keys
+    dataset = Dataset(
+        name=name, target="actual", features=(), x=effort[:, None][:, :0], effort=effort
+    )
+    keys = LeaveOneOut(repeats=len(np.unique(repeat))).split(dataset, 1).keys
     return _Target(name, effort, labels, keys, True)
 
 
@@ -241,7 +244,7 @@ def _store(
         }
         add("datasets", numbered("datasets", [row]))
         add("projects", plans.project_rows(dataset))
-        splits = leave_one_out(size, repeats=int(target.keys[0].max()))
+        splits = LeaveOneOut(repeats=int(target.keys[0].max())).split(dataset, 1)
         add("splits", plans.split_rows(target.name, splits))
     before = plans.stored_cells(con, experiment, imported=True)
     keys = [(target.name, method) for target, method, _ in cells]
@@ -261,7 +264,13 @@ def _store(
     run = {**run_row(experiment, "import"), "last_result_at": now()}
     insert(con, "runs", [run])
     results = [
-        Result(fingerprints[key], target.keys, values, run_id=run["run_id"], replaces=True)
+        Result(
+            fingerprint=fingerprints[key],
+            keys=target.keys,
+            predicted=values,
+            run_id=run["run_id"],
+            replaces=True,
+        )
         for key, (target, _, values) in zip(keys, cells, strict=True)
     ]
     result_store.store(con, results)

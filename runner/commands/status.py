@@ -70,7 +70,7 @@ def dataset_rows() -> Rows:
 
 def method_rows() -> Rows:
     from ...estimators import COMBINERS, LEARNERS, PREPROCESSORS, learner, preprocessor
-    from ..study.methods import spelled
+    from ..study.steps import spelled
 
     found = [(name, preprocessor(name), "preprocessor") for name in PREPROCESSORS]
     found += [(name, learner(name), "learner") for name in LEARNERS]

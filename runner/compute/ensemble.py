@@ -1,4 +1,4 @@
-"""A worker's job for methods that are built from other cells' predictions, with no fitting.
+"""Methods that are built from other methods' predictions, with no fitting.
 
 Both protocols choose by the same steps. They differ only in the evidence: each training fold's
 inner predictions, or (as published) the very predictions that are then reported.
@@ -14,35 +14,36 @@ import numpy as np
 from ...estimators import combine
 from ...estimators.folds import Floats, Ints, end_to_end
 from ...messages import listed
-from ...schema import mean_absolute_errors, shortlist
+from ...schema import Shortlist, mean_absolute_errors, shortlist
 from ..plan.cells import Cell
-from .result import Choice, Result
+from ..plan.problem import Problem
+from ..study.methods import Ensemble, Method
+from .result import Choice, Prediction
 
 
-def derive(cells: Sequence[Cell], members: Sequence[Result]) -> list[Result]:
+def combine_members(cells: Sequence[Cell], members: Sequence[Prediction]) -> list[Prediction]:
     """Cells that have the same members, in the same groups."""
-    evidence = _Evidence(cells[0], members)
-    needs = {member.fingerprint: member.digest for member in members}
-    results = []
+    evidence, predictions = _Evidence(cells[0].problem, members), []
     for cell in cells:
-        clock = time.perf_counter()
+        clock, method = time.perf_counter(), cell.method
         if error := _unusable(cell, members):
-            result = Result(cell.fingerprint, error=error)
-        elif cell.method.combiner:
-            result = _ensemble(cell, evidence)
+            prediction = Prediction(error=error)
+        elif isinstance(method, Ensemble):
+            prediction = _ensemble(cell, method, evidence)
         else:
-            result = _pick(cell, evidence)
-        results.append(replace(result, needs=needs, seconds=time.perf_counter() - clock))
-    return results
+            prediction = _best_candidate(method, evidence)
+        predictions.append(replace(prediction, seconds=time.perf_counter() - clock))
+    return predictions
 
 
-def _unusable(cell: Cell, members: Sequence[Result]) -> str | None:
-    word = "member" if cell.method.combiner else "candidate"
-    named = dict(zip(cell.method.members, members, strict=True))
+def _unusable(cell: Cell, members: Sequence[Prediction]) -> str | None:
+    method = cell.method
+    word = "member" if isinstance(method, Ensemble) else "candidate"
+    named = dict(zip(method.members, members, strict=True))
     if failed := [name for name, member in named.items() if member.error]:
         others = f" So did {listed(failed[1:])}." if len(failed) > 1 else ""
         return f'its {word} "{failed[0]}" failed: {named[failed[0]].error}{others}'
-    if cell.method.judges_members and not cell.problem.published:
+    if isinstance(method, Ensemble) and method.scores_members and not cell.problem.published:
         for name, member in named.items():
             if not member.inner.size:
                 cause = " ".join((member.traceback or "").splitlines()[-3:]).strip()
@@ -51,10 +52,11 @@ def _unusable(cell: Cell, members: Sequence[Result]) -> str | None:
 
 
 class _Evidence:
-    """What choices are made on, as one problem per fold or a single one for the whole dataset."""
+    """What choices are made on, in one part for each fold, or one for the whole dataset."""
 
-    def __init__(self, cell: Cell, members: Sequence[Result]) -> None:
-        self.problem, self.method, self.members = cell.problem, cell.method, members
+    def __init__(self, problem: Problem, members: Sequence[Prediction]) -> None:
+        self.problem, self.members = problem, members
+        self._shortlist: Shortlist | None = None
 
     @cached_property
     def outer(self) -> Floats:
@@ -69,32 +71,31 @@ class _Evidence:
         effort, splits = self.problem.dataset.effort, self.problem.splits
         if self.problem.published:
             return effort[splits.keys[2] - 1], self.outer, splits.starts[[0, -1]]
-        rows, starts = end_to_end([splits.train_rows(fold) for fold in range(splits.size)])
+        inner = (splits.inner_folds(fold, self.problem.inner_folds) for fold in range(splits.size))
+        rows, starts = end_to_end([folds.tested for folds in inner])
         return effort[rows], self.inner, starts
 
     @cached_property
     def errors(self) -> Floats:
         return mean_absolute_errors(*self.contest)
 
-    @cached_property
-    def shortlisted(self) -> tuple[Ints, np.ndarray]:
-        groups, names = self.method.groups, self.method.members
-        found = shortlist(
-            *self.contest, groups, names, seed=self.problem.seed, **self.problem.judging
-        )
-        return found.winner, found.reasonable
+    def shortlist(self, method: Ensemble) -> Shortlist:
+        options = {"seed": self.problem.seed, **self.problem.statistics}
+        if self._shortlist is None:
+            self._shortlist = shortlist(*self.contest, method.groups, method.members, **options)
+        return self._shortlist
 
 
-def _pick(cell: Cell, evidence: _Evidence) -> Result:
+def _best_candidate(method: Method, evidence: _Evidence) -> Prediction:
     pick = int(evidence.errors[0].argmin())  # a tie goes to the first in grid order
     winner = evidence.members[pick]
-    point = [Choice(None, None, "parameter", value) for value in cell.method.pipelines[pick].point]
-    return Result(cell.fingerprint, winner.keys, winner.predicted, choices=point + winner.choices)
+    point = [Choice(None, None, "parameter", value) for value in method.pipelines[pick].point]
+    return Prediction(keys=winner.keys, predicted=winner.predicted, choices=point + winner.choices)
 
 
-def _ensemble(cell: Cell, evidence: _Evidence) -> Result:
-    method, splits, members = cell.method, cell.problem.splits, evidence.members
-    per_fold = method.judges_members and not cell.problem.published
+def _ensemble(cell: Cell, method: Ensemble, evidence: _Evidence) -> Prediction:
+    splits, members = cell.problem.splits, evidence.members
+    per_fold = method.scores_members and not cell.problem.published
     labels = [splits.label(fold) for fold in range(splits.size)] if per_fold else [(None, None)]
     starts = splits.starts if per_fold else splits.starts[[0, -1]]
     with_inner = cell.inner != "no" and all(member.inner.size for member in members)
@@ -104,25 +105,24 @@ def _ensemble(cell: Cell, evidence: _Evidence) -> Result:
     for index, label in enumerate(labels):
         chosen, reasonable = np.arange(len(members)), np.ones(len(members), bool)
         if method.groups:
-            chosen, reasonable = (array[index] for array in evidence.shortlisted)
+            chosen, reasonable = (array[index] for array in evidence.shortlist(method))
         if method.best:
             keep = evidence.errors[index, chosen].argsort(kind="stable")[: method.best]
             chosen, reasonable = chosen[keep], reasonable[keep]
         errors = evidence.errors[index, chosen] if method.combiner == "irwm" else None
-        combiner = method.combiner or ""
         part = evidence.outer[chosen, starts[index] : starts[index + 1]]
-        estimate, weights = combine(combiner, part, errors)
+        estimate, weights = combine(method.combiner, part, errors)
         predicted.append(estimate)
         if with_inner:
             part = evidence.inner[chosen, inner_starts[index] : inner_starts[index + 1]]
-            inner.append(combine(combiner, part, errors)[0])
+            inner.append(combine(method.combiner, part, errors)[0])
         for place, member in enumerate(chosen):
             weight = None if weights is None else float(weights[place])
             note = None if reasonable[place] else "no candidate of its group beat guessing"
             choices.append(Choice(*label, "member", method.members[member], weight, note))
-    result = Result(cell.fingerprint, splits.keys, np.concatenate(predicted), choices=choices)
+    result = Prediction(keys=splits.keys, predicted=np.concatenate(predicted), choices=choices)
     if not np.isfinite(result.predicted).all():
-        return Result(cell.fingerprint, error="its members' predictions are too large to combine")
+        return Prediction(error="its members' predictions are too large to combine")
     if with_inner:
         result = replace(result, inner=np.concatenate(inner), inner_sizes=members[0].inner_sizes)
     return replace(result, has_inner=with_inner or cell.inner == "needed")

@@ -1,139 +1,102 @@
-"""A worker's job for methods that are fitted: predict some folds, tuning inside each if asked."""
+"""Fitting pipelines on folds, and on the inner folds of their training rows."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...estimators import ColumnError, EstimatorError
 from ...estimators.folds import Floats, Ints, end_to_end
-from ...schema import mean_absolute_errors
 from ..plan.cells import Cell
-from ..study.methods import Pipeline
-from .pipeline import Predictor, batches
-from .result import Choice, Result, joined
-
-if TYPE_CHECKING:
-    pass
-
-
-def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Result]:
-    """Each cell's share of these folds. A tuned cell comes alone; all are on one dataset."""
-    return _isolated(predictor, cells, folds)
+from ..plan.inner import InnerFolds
+from ..plan.problem import Problem
+from ..study.steps import Pipeline
+from .pipeline import Predictor
+from .result import Choice, Prediction
 
 
-def _isolated(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Result]:
-    """Cells are fitted together, and one by one only if that fails."""
-    problem = predictor.problem
-    pipelines = sum(len(cell.method.pipelines) for cell in cells)
-    inner = any(cell.inner != "no" or cell.method.kind == "tuned" for cell in cells)
-    values_each = len(problem.dataset.effort) * (pipelines if inner else 1)
-    try:
-        parts = [
-            _share(predictor, cells, folds[batch]) for batch in batches(len(folds), values_each)
+def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Prediction]:
+    """Methods of one pipeline each."""
+    problem, pipelines = predictor.problem, [cell.method.pipelines[0] for cell in cells]
+    predictions = outer_predictions(predictor, pipelines, folds)
+    wanted = [index for index, cell in enumerate(cells) if cell.inner != "no"]
+    inner = [problem.splits.inner_folds(fold, problem.inner_folds) for fold in folds if wanted]
+    for index in wanted:
+        try:
+            values = inner_predictions(predictor, [pipelines[index]], inner)[0]
+            predictions[index] = with_inner(predictions[index], values, inner)
+        except Exception as error:
+            cause = explained(error, problem)[1]
+            predictions[index] = replace(predictions[index], has_inner=True, traceback=cause)
+    return predictions
+
+
+def outer_predictions(
+    predictor: Predictor, pipelines: Sequence[Pipeline], folds: Sequence[int]
+) -> list[Prediction]:
+    """Each pipeline's predictions for the folds' test rows, and the features that it kept."""
+    splits = predictor.problem.splits
+    train, test = ([rows(fold) for fold in folds] for rows in (splits.train_rows, splits.test_rows))
+    labels = [splits.label(fold) for fold in folds]
+    keys = np.vstack([np.repeat(labels, [*map(len, test)], axis=0).T, np.concatenate(test) + 1])
+    values, features = predictor.predict(pipelines, train, test)
+    _check_finite(values, keys[2], pipelines)
+    predictions = []
+    for pipeline, predicted, kept in zip(pipelines, values, features, strict=True):
+        places = [(None, None)] if pipeline.filters_see_all else labels
+        choices = [
+            Choice(*place, "feature", name)
+            for place, names in zip(places, kept, strict=False)
+            for name in names
         ]
-        results = [joined(list(shares)) for shares in zip(*parts, strict=True)]
-    except (Exception, SystemExit) as error:
-        if len(cells) > 1:
-            return [_isolated(predictor, [cell], folds)[0] for cell in cells]
-        message, trace = _described(error, predictor)
-        results = [Result(cells[0].fingerprint, error=message, traceback=trace)]
-    return [
-        replace(result, seconds=sum(predictor.seconds[one] for one in cell.method.pipelines))
-        for cell, result in zip(cells, results, strict=True)
-    ]
+        predictions.append(Prediction(keys=keys, predicted=predicted, choices=choices))
+    return predictions
 
 
-def _described(error: BaseException, predictor: Predictor) -> tuple[str, str]:
+def inner_predictions(
+    predictor: Predictor, pipelines: Sequence[Pipeline], inner: Sequence[InnerFolds]
+) -> Floats:
+    """[pipelines, rows]: the predictions for each fold's inner test rows, end to end."""
+    rows, starts = end_to_end([folds.tested for folds in inner])
+    # Ours give a row the same bits whatever is predicted with it, so equal fits can be merged.
+    merge = not any(step.is_outside for pipeline in pipelines for step in pipeline.steps)
+    fits: dict[Hashable, tuple[Ints, list[Ints]]] = {}
+    for folds, start, stop in zip(inner, starts, starts[1:], strict=False):
+        for train, test in zip(*folds, strict=True):
+            places = fits.setdefault(train.tobytes() if merge else len(fits), (train, []))[1]
+            places.append(start + np.searchsorted(rows[start:stop], test))
+    places = [np.concatenate(parts) for _, parts in fits.values()]
+    tests = [np.unique(rows[place]) for place in places]
+    try:
+        if not all(folds.test for folds in inner):
+            raise EstimatorError("a fold has one training project, too few to choose anything on")
+        values = predictor.predict(pipelines, [train for train, _ in fits.values()], tests).values
+        _check_finite(values, np.concatenate(tests) + 1, pipelines)
+    except Exception as error:
+        error.add_note("during the inner cross-validation")
+        raise
+    column = np.empty(len(rows), np.int64)
+    for place, test, start in zip(places, tests, end_to_end(tests)[1], strict=False):
+        column[place] = start + np.searchsorted(test, rows[place])
+    return values.take(column, axis=1)
+
+
+def with_inner(prediction: Prediction, values: Floats, inner: Sequence[InnerFolds]) -> Prediction:
+    sizes = np.array([sum(map(len, folds.test)) for folds in inner], np.int64)
+    return replace(prediction, inner=values, inner_sizes=sizes, has_inner=True)
+
+
+def explained(error: BaseException, problem: Problem) -> tuple[str, str]:
+    """A failed fit's message and traceback."""
     if isinstance(error, ColumnError):
-        message = error.named([feature.name for feature in predictor.problem.dataset.features])
+        message = error.named([feature.name for feature in problem.dataset.features])
     elif isinstance(error, EstimatorError):
         message = str(error)
     else:
         message = f"{type(error).__name__}: {error}"
     notes = "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
     return message + notes, "".join(traceback.format_exception(error))
-
-
-def _share(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Result]:
-    splits = predictor.problem.splits
-    train = [splits.train_rows(fold) for fold in folds]
-    test = [splits.test_rows(fold) for fold in folds]
-    labels = [splits.label(fold) for fold in folds]
-    keys = splits.keys[:, splits.starts[folds.start] : splits.starts[folds.stop]]
-    if cells[0].method.kind == "tuned":
-        return [_tuned(predictor, cells[0], train, test, labels, keys)]
-    pipelines = [cell.method.pipelines[0] for cell in cells]
-    values, features = predictor.predict(pipelines, train, test)
-    _check_finite(values, keys[2], pipelines)
-    results = []
-    for cell, pipeline, predicted, kept in zip(cells, pipelines, values, features, strict=True):
-        places = [(None, None)] if predictor.problem.published else labels
-        choices = [
-            Choice(*label, "feature", name)
-            for label, names in zip(places, kept, strict=False)
-            for name in names
-        ]
-        result = Result(cell.fingerprint, keys, predicted, choices=choices)
-        if cell.inner != "no":
-            try:
-                result = _with_inner(result, _inner(predictor, [pipeline], train)[0], train)
-            except Exception as error:
-                result = replace(result, has_inner=True, traceback=_described(error, predictor)[1])
-        results.append(result)
-    return results
-
-
-def _tuned(
-    predictor: Predictor,
-    cell: Cell,
-    train: list[Ints],
-    test: list[Ints],
-    labels: list[tuple[int, int]],
-    keys: Ints,
-) -> Result:
-    pipelines = cell.method.pipelines
-    rows, starts = end_to_end(train)
-    inner = _inner(predictor, pipelines, train)
-    errors = mean_absolute_errors(predictor.problem.dataset.effort[rows], inner, starts)
-    picks = errors.argmin(axis=1)  # a tie goes to the first in grid order
-    pick_of_row = np.repeat(picks, [len(held) for held in test])
-    predicted = np.empty(len(pick_of_row))
-    choices = []
-    for pick in np.unique(picks):
-        chosen, folds = pipelines[pick], np.flatnonzero(picks == pick)
-        values, (kept,) = predictor.predict(
-            [chosen], *([part[f] for f in folds] for part in (train, test))
-        )
-        _check_finite(values, keys[2, pick_of_row == pick], [chosen])
-        predicted[pick_of_row == pick] = values[0]
-        for index, fold in enumerate(folds):
-            choices += [Choice(*labels[fold], "parameter", value) for value in chosen.point]
-            choices += [
-                Choice(*labels[fold], "feature", name) for name in (kept[index] if kept else ())
-            ]
-    result = Result(cell.fingerprint, keys, predicted, choices=choices)
-    if cell.inner == "no":
-        return result
-    winners = inner[np.repeat(picks, np.diff(starts)), np.arange(len(rows))]
-    return _with_inner(result, winners, train)
-
-
-def _inner(predictor: Predictor, pipelines: Sequence[Pipeline], train: list[Ints]) -> Floats:
-    try:
-        values = predictor.inner(pipelines, train)
-        _check_finite(values, np.concatenate(train) + 1, pipelines)
-    except Exception as error:
-        error.add_note("during the inner cross-validation")
-        raise
-    return values
-
-
-def _with_inner(result: Result, inner: Floats, train: list[Ints]) -> Result:
-    sizes = np.array([len(rows) for rows in train], np.int64)
-    return replace(result, inner=inner, inner_sizes=sizes, has_inner=True)
 
 
 def _check_finite(values: Floats, projects: Ints, pipelines: Sequence[Pipeline]) -> None:

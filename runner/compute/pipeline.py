@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,8 +12,8 @@ from ...data import Dataset
 from ...estimators import CATEGORY, NUMBER, ORDINAL, EstimatorError, Folds, encode
 from ...estimators.folds import Floats, Ints, end_to_end
 from ..grouping import grouped
-from ..plan.cells import Problem
-from ..study.methods import Pipeline, Step
+from ..plan.problem import Problem
+from ..study.steps import Pipeline, Step
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
@@ -58,7 +58,8 @@ class Predictor:
         starts = end_to_end(test)[1]
         result = Predicted(np.empty((len(pipelines), starts[-1])), [[] for _ in pipelines])
         for alike in grouped(range(len(pipelines)), lambda i: pipelines[i].chain_key):
-            chain = [step for step in pipelines[alike[0]].chain if step.use != "none"]
+            first = pipelines[alike[0]]
+            chain = first.chain_key
             learners = grouped(alike, lambda i: pipelines[i].learner.module)
             specs = [self._spec(pipelines[group[0]].learner) for group in learners]
             raw = [spec.takes_raw and not chain for spec in specs]
@@ -67,7 +68,7 @@ class Predictor:
                 clock = time.perf_counter()
                 rows = train[batch], test[batch]
                 given = _over(self._all_rows, *rows) if any(raw) else None
-                folds, kept = (None, []) if all(raw) else self._prepared(chain, *rows)
+                folds, kept = (None, []) if all(raw) else self._prepared(first, *rows)
                 shared = (time.perf_counter() - clock) / len(alike)
                 for group, spec, is_raw in zip(learners, specs, raw, strict=True):
                     clock = time.perf_counter()
@@ -79,30 +80,6 @@ class Predictor:
                         self.seconds[pipelines[index]] += shared + own
                         result.features[index] += kept
         return result
-
-    def inner(self, pipelines: Sequence[Pipeline], train: Sequence[Ints]) -> Floats:
-        """Cross-validated predictions of each training set's own rows, end to end."""
-        rows, starts = end_to_end(train)
-        # Ours give a row the same bits whatever is predicted with it, so equal fits can be merged.
-        merge = not any(step.is_outside for pipeline in pipelines for step in pipeline.steps)
-        fits: dict[Hashable, tuple[Ints, list[Ints]]] = {}
-        for start, outer in zip(starts, train, strict=False):
-            if len(outer) < 2:
-                raise EstimatorError(
-                    "a fold has one training project, too few to choose anything on"
-                )
-            groups = self.problem.splits.inner_groups(outer, self.problem.inner_folds)
-            for group in np.unique(groups):
-                inside = outer[groups != group]
-                fit = fits.setdefault(inside.tobytes() if merge else len(fits), (inside, []))
-                fit[1].append(start + np.flatnonzero(groups == group))
-        places = [np.concatenate(parts) for _, parts in fits.values()]
-        test = [np.unique(rows[place]) for place in places]
-        values = self.predict(pipelines, [inside for inside, _ in fits.values()], test).values
-        column = np.empty(len(rows), np.int64)
-        for place, held, start in zip(places, test, end_to_end(test)[1], strict=False):
-            column[place] = start + np.searchsorted(held, rows[place])
-        return values.take(column, axis=1)
 
     def warm_up(self, steps: Sequence[Step]) -> None:
         """Import and compile what the steps need, so that a timeout counts their fitting alone."""
@@ -129,11 +106,12 @@ class Predictor:
         return bool((self._all_rows.kind == CATEGORY).any() or np.isnan(self._all_rows.x).any())
 
     def _prepared(
-        self, chain: list[Step], train: Sequence[Ints], test: Sequence[Ints]
+        self, pipeline: Pipeline, train: Sequence[Ints], test: Sequence[Ints]
     ) -> tuple[Folds, list[list[str]]]:
         """The folds after the preprocessors, and what the last filter kept in each."""
+        chain = [step for step in pipeline.chain if step.use != "none"]
         cut = max((index + 1 for index, step in enumerate(chain) if step.is_filter), default=0)
-        if cut and self.problem.published:
+        if pipeline.filters_see_all:
             folds = _over(self._on_whole_dataset(chain[:cut]), train, test)
         else:
             folds = self._transformed(encode(_over(self._all_rows, train, test)), chain[:cut])

@@ -1,9 +1,10 @@
-"""What computing a cell gives."""
+"""What fitting a method gives."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,55 +25,63 @@ class Choice(NamedTuple):
     note: str | None = None
 
 
-def _nothing() -> Floats:
-    return np.empty(0)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Prediction:
+    """What a method makes of some folds. Every array's last axis runs over them in order."""
 
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """All of a cell's predictions, or its error. A worker may also return some folds' share."""
-
-    fingerprint: str
     keys: Ints = field(default_factory=lambda: np.empty((3, 0), np.int64))  # as in `Splits`
-    predicted: Floats = field(default_factory=_nothing)
-    # The inner predictions of each fold's training rows, end to end. Empty although `has_inner`
-    # means that the inner fits failed, which fails only the ensembles that need them.
-    inner: Floats = field(default_factory=_nothing)
+    predicted: Floats = field(default_factory=lambda: np.empty(0))
+    levels: tuple[float, ...] = ()  # the share of efforts that each interval is meant to hold
+    # [levels, predictions]; NaN where there is no interval
+    low: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    high: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    # Each fold's inner predictions, end to end. Empty although `has_inner` means that the inner
+    # fits failed, which fails only the ensembles that need them.
+    inner: Floats = field(default_factory=lambda: np.empty(0))
     inner_sizes: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     has_inner: bool = False
     choices: list[Choice] = field(default_factory=list)
-    error: str | None = None
+    error: str | None = None  # why there are no predictions
     traceback: str | None = None
-    needs: dict[str, str | None] = field(default_factory=dict)  # members' fingerprints: digests
     seconds: float = 0.0
+
+    @cached_property
+    def digest(self) -> str | None:
+        intervals = (self.low, self.high) if self.levels else ()
+        return None if self.error else digest(self.keys, self.predicted, *intervals)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(Prediction):
+    """A cell's prediction, with what the database records about it."""
+
+    fingerprint: str
+    needs: dict[str, str | None] = field(default_factory=dict)  # members' fingerprints: digests
     computed_at: str = field(default_factory=now)
     run_id: str = ""
     replaces: bool = False  # whether it takes the place of a result that is already stored
 
-    @cached_property
-    def digest(self) -> str | None:
-        return None if self.error else digest(self.keys, self.predicted)
+    @classmethod
+    def of(cls, prediction: Prediction, **facts: Any) -> "Result":
+        return cls(
+            **{one.name: getattr(prediction, one.name) for one in fields(Prediction)} | facts
+        )
 
 
-def joined(parts: list[Result]) -> Result:
-    """A whole cell from its folds' shares, given in order."""
-    first, seconds = parts[0], sum(part.seconds for part in parts)
-    if len(parts) == 1:
-        return first
-    for part in parts:
-        if part.error:
-            return Result(
-                first.fingerprint, error=part.error, traceback=part.traceback, seconds=seconds
-            )
-    with_inner = parts if all(part.inner.size for part in parts) else [Result("")]
-    return Result(
-        first.fingerprint,
-        np.concatenate([part.keys for part in parts], axis=1),
-        np.concatenate([part.predicted for part in parts]),
-        np.concatenate([part.inner for part in with_inner]),
-        np.concatenate([part.inner_sizes for part in with_inner]),
-        first.has_inner,
-        list(dict.fromkeys(choice for part in parts for choice in part.choices)),
-        traceback=next((part.traceback for part in parts if part.traceback), None),
-        seconds=seconds,
-    )
+Part = TypeVar("Part", bound=Prediction)
+
+
+def joined(parts: Sequence[Part]) -> Part:
+    """One prediction from those of consecutive folds."""
+    seconds = sum(part.seconds for part in parts)
+    if failed := [part for part in parts if part.error]:
+        return replace(failed[0], seconds=seconds)
+    traceback = next((part.traceback for part in parts if part.traceback), None)
+    arrays = {
+        name: np.concatenate([getattr(part, name) for part in parts], axis=-1)
+        for name in ("keys", "predicted", "low", "high", "inner", "inner_sizes")
+    }
+    if not all(part.inner_sizes.size for part in parts):
+        arrays |= {name: arrays[name][:0] for name in ("inner", "inner_sizes")}
+    choices = list(dict.fromkeys(choice for part in parts for choice in part.choices))
+    return replace(parts[0], **arrays, choices=choices, traceback=traceback, seconds=seconds)

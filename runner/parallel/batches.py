@@ -33,8 +33,7 @@ def cost(cell: Cell) -> float:
         5e-3 + 1e-6 * rows * columns
         if step.is_outside
         else step.spec.cost(rows, columns, step.settings)
-        for pipeline in method.pipelines
-        for step in pipeline.steps
+        for step in method.steps
         if step.is_outside or step.role == "learner"
     )
     passes = problem.inner_folds - 1.5 if method.kind == "tuned" or cell.inner != "no" else 0

@@ -6,7 +6,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..compute.ensemble import derive
 from ..compute.result import Result, joined
 from ..grouping import grouped
 from ..plan.cells import Cell
@@ -16,7 +15,7 @@ from .batches import Unit, cost, units
 from .local import Pool
 from .pending import Agenda, timeout_error
 from .progress import Progress
-from .tasks import fit_cells
+from .tasks import compute_cells
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
@@ -75,11 +74,12 @@ class Execution:
             elif cells[0].members:
                 members = [self._agenda.members[one.fingerprint] for one in cells[0].members]
                 lean = [replace(cell, members=()) for cell in cells]
-                self._running[self._pool.submit(derive, lean, members)] = Unit(cells, unit.folds)
+                future = self._pool.submit(compute_cells, lean, unit.folds, {}, members)
+                self._running[future] = Unit(cells, unit.folds)
             else:
-                steps = (s for c in cells for one in c.method.pipelines for s in one.steps)
+                steps = (step for cell in cells for step in cell.method.steps)
                 codes = {step.key: self._codes[step.key] for step in steps if step.is_outside}
-                future = self._pool.submit(fit_cells, cells, unit.folds, codes)
+                future = self._pool.submit(compute_cells, cells, unit.folds, codes)
                 self._running[future] = Unit(cells, unit.folds)
 
     def _collect(self, unit: Unit, future: Future[Any]) -> None:
@@ -106,7 +106,9 @@ class Execution:
         else:
             self._queue.extendleft(Unit((one,), unit.folds) for one in unit.cells)
             return ()
-        return [Result(cell.fingerprint, error=error, traceback=death.traceback or None)]
+        return [
+            Result(fingerprint=cell.fingerprint, error=error, traceback=death.traceback or None)
+        ]
 
     def _finish(self, unit: Unit, shares: Sequence[Result]) -> None:
         finished = []

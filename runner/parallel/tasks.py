@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..compute.fit import fit
+from ..compute.engine import predict
 from ..compute.pipeline import Predictor
 from ..compute.result import Result
 from ..plan.cells import Cell
@@ -13,10 +13,17 @@ if TYPE_CHECKING:
     from ..user_code.load import Code
 
 
-def fit_cells(cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"]) -> list[Result]:
+def compute_cells(
+    cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"], members: Sequence[Result] = ()
+) -> list[Result]:
     predictor = Predictor(cells[0].problem, codes)
     timeout = cells[0].method.timeout
     if timeout:
         predictor.warm_up(cells[0].method.pipelines[0].steps)
     with time_limit(timeout):
-        return fit(predictor, cells, folds)
+        predictions = predict(predictor, cells, folds, members)
+    needs = {member.fingerprint: member.digest for member in members}
+    return [
+        Result.of(prediction, fingerprint=cell.fingerprint, needs=needs)
+        for cell, prediction in zip(cells, predictions, strict=True)
+    ]

@@ -10,14 +10,15 @@ from ... import data
 from ...messages import say
 from ...schema import check_measure
 from ..study import limits
-from ..study.errors import StudyError
+from ..study.errors import StudyError, located
 from ..study.expand import expand
 from ..study.load import StudyFile
 from ..study.methods import Method
 from ..study.model import DatasetTable, Study
 from ..user_code.collect import Call, outside_code
-from .cells import Cell, CellMaker, Problem
-from .splits import split
+from .cells import Cell, CellMaker
+from .problem import Problem
+from .schemes import scheme_of
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
@@ -34,7 +35,7 @@ class Plan:
 
 def plan(file: StudyFile, call: Call) -> Plan:
     study = file.study
-    try:
+    with located(file.place):
         methods = expand(study)
         advice = "Split the study in two."
         limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", advice)
@@ -51,19 +52,17 @@ def plan(file: StudyFile, call: Call) -> Plan:
             "its ensembles would rank their members on {} inner predictions",
             'Use validation = { scheme = "kfold" } on large datasets.',
         )
-    except StudyError as error:
-        raise StudyError(f"{file.place}: {error}") from None
     return Plan(file, methods, problems, cells, codes)
 
 
 def problem(dataset: data.Dataset, study: Study) -> Problem:
     return Problem(
         dataset,
-        split(dataset, study.validation, study.seed),
+        scheme_of(study.validation).split(dataset, study.seed),
         study.seed,
         study.inner_folds,
         study.protocol == "published",
-        study.statistics.model_dump(include={"alpha", "design", "strict_pred", "self_guess"}),
+        study.statistics.selecting(),
     )
 
 

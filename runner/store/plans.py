@@ -16,11 +16,12 @@ import numpy as np
 from ...data.dataset import Dataset, Feature
 from ...messages import counted, listed, suggestion
 from ...schema import invalidate
-from ..plan.cells import Problem
 from ..plan.fingerprint import digest
-from ..plan.splits import Splits, in_words
+from ..plan.problem import Problem
+from ..plan.schemes import scheme_of
+from ..plan.splits import Splits
 from ..study.errors import StudyError
-from ..study.methods import Method
+from ..study.methods import Ensemble, Method
 from .rows import AMONG, Connection, Row, among, insert, select
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def outline(plan: "Plan", db: Path) -> Document:
                 "origin": origin if isinstance(origin, str) else _relative(origin, db),
                 "seed": study.seed,
                 "scheme": study.validation.scheme,
-                "validation": in_words(study.validation),
+                "validation": scheme_of(study.validation).description(),
                 "protocol": study.protocol,
                 "inner_folds": study.inner_folds,
                 **study.statistics.model_dump(),
@@ -124,12 +125,13 @@ def _dataset_row(problem: Problem, position: int, published_columns: bool) -> Ro
 
 def _method_row(method: Method, position: int) -> Row:
     first = method.pipelines[0] if method.pipelines else None
+    ensemble = method if isinstance(method, Ensemble) else None
     definition = {
         "steps": [step.use for step in first.steps] if first else [],
-        "members": method.members if method.combiner else [],
+        "members": ensemble.members if ensemble else [],
         "groups": method.groups,
-        "best": method.best,
-        "combiner": method.combiner,
+        "best": ensemble and ensemble.best,
+        "combiner": ensemble and ensemble.combiner,
     }
     return {
         "method": method.name,
@@ -164,7 +166,7 @@ def project_rows(dataset: Dataset) -> list[Row]:
 
 
 def split_rows(dataset: str, splits: Splits) -> list[Row]:
-    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=1).tolist()
+    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=2).tolist()
     return [
         {
             "dataset": dataset,
@@ -175,8 +177,8 @@ def split_rows(dataset: str, splits: Splits) -> list[Row]:
             "train_from": start if fold else None,
             "train_to": stop if fold else None,
         }
-        for repeat, folds in enumerate(splits.fold.tolist(), 1)
-        for project, (fold, (position, start, stop)) in enumerate(zip(folds, reach, strict=True), 1)
+        for repeat, (folds, own) in enumerate(zip(splits.fold.tolist(), reach, strict=True), 1)
+        for project, (fold, (position, start, stop)) in enumerate(zip(folds, own, strict=True), 1)
     ]
 
 

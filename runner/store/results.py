@@ -201,19 +201,19 @@ def load(con: Connection, fingerprints: Collection[str]) -> dict[str, Result]:
     members = states(con, {name for row in rows for name in row["needs"]})
     return {
         row["fingerprint"]: Result(
-            row["fingerprint"],
-            np.stack(keys).astype(np.int64),
-            predicted,
-            values,
-            counts.astype(np.int64),
-            row["has_inner"],
-            choices[row["result_id"]],
-            row["error"],
-            row["traceback"],
-            {name: members[name].digest for name in row["needs"] if name in members},
-            row["seconds"],
-            row["computed_at"].isoformat(),
-            row["run_id"],
+            fingerprint=row["fingerprint"],
+            keys=np.stack(keys).astype(np.int64),
+            predicted=predicted,
+            inner=values,
+            inner_sizes=counts.astype(np.int64),
+            has_inner=row["has_inner"],
+            choices=choices[row["result_id"]],
+            error=row["error"],
+            traceback=row["traceback"],
+            needs={name: members[name].digest for name in row["needs"] if name in members},
+            seconds=row["seconds"],
+            computed_at=row["computed_at"].isoformat(),
+            run_id=row["run_id"],
         )
         for row, (*keys, predicted), (counts,), (values,) in zip(
             rows, outer, sizes, inner, strict=False

@@ -1,10 +1,21 @@
 """The errors that the runner raises."""
 
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class StudyError(ValueError):
     """A study, or a request about one, cannot be carried out. Nothing has been changed."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Begin the message of any mistake with the study's name."""
+    try:
+        yield
+    except StudyError as error:
+        raise StudyError(f"{place}: {error}") from None
 
 
 class RunError(RuntimeError):

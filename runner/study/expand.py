@@ -12,8 +12,9 @@ from ...estimators.spec import EstimatorError
 from ...messages import listed, suggestion
 from . import limits
 from .errors import StudyError
-from .methods import Method, Pipeline, Role, Step, object_name, spelled, spelled_settings
+from .methods import BestCandidate, Candidate, Ensemble, Method, Single, Tuned
 from .model import EnsembleTable, GridTable, MethodTable, StepTable, Study
+from .steps import Pipeline, Role, Step, object_name, spelled, spelled_settings
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def expand(study: Study) -> dict[str, Method]:
         raise StudyError(
             'it has no methods. Add [[methods]] or [[grids]], or extends = "baselines".'
         )
-    contestants = sum(method.kind != "candidate" for method in methods.values())
+    contestants = sum(not isinstance(method, Candidate) for method in methods.values())
     advice = "Tune over a grid instead of ranking all its points."
     limits.check(contestants, limits.CONTESTANTS, "it ranks {} methods", advice)
     for method in methods.values():
@@ -89,12 +90,24 @@ def expand(study: Study) -> dict[str, Method]:
                     f'ensemble "{method.name}" has the unknown member "{member}". '
                     + suggestion(member, methods.keys() - {method.name})
                 )
-    ensembles = {name: method.members for name, method in methods.items() if method.combiner}
+    ensembles = {name: one.members for name, one in methods.items() if isinstance(one, Ensemble)}
     try:
         order = [name for name in TopologicalSorter(ensembles).static_order() if name in ensembles]
     except CycleError as error:
         raise StudyError(f"ensembles contain each other: {listed(error.args[1])}.") from None
     return {name: methods[name] for name in [*(n for n in methods if n not in ensembles), *order]}
+
+
+def needed_by(methods: dict[str, Method], name: str | None) -> dict[str, Method]:
+    """One method, after all that it is built from. A study's only method needs no name."""
+    if name is None and len(methods) > 1:
+        raise StudyError(f"name one of its methods with --method: {listed(methods, 30)}.")
+    needed = {name or next(iter(methods))}
+    if name and name not in methods:
+        raise StudyError(f'it has no method "{name}". {suggestion(name, methods)}')
+    for method in reversed(methods.values()):
+        needed.update(method.members if method.name in needed else ())
+    return {own: method for own, method in methods.items() if own in needed}
 
 
 def _all_methods(study: Study) -> Iterator[Method]:
@@ -167,28 +180,27 @@ def _default_name(drafts: Sequence[_Draft]) -> str:
 def _fitted(
     name: str, drafts: Sequence[_Draft], timeout: float | None, study: Study
 ) -> Iterator[Method]:
+    published = study.protocol == "published"
     try:
-        pipelines = tuple(_pipelines(drafts))
+        pipelines = tuple(_pipelines(drafts, published))
     except EstimatorError as error:
         raise StudyError(f'method "{name}" {error}') from None
     plain = _default_name([replace(draft, label=None) for draft in drafts])
-    method = Method(name, "single", plain, pipelines, timeout=timeout)
     if not any(draft.tune for draft in drafts):
-        yield method
+        yield Single(name=name, description=plain, pipelines=pipelines, timeout=timeout)
         return
     description = f"{plain}: the lowest MAE of {len(pipelines)} settings"
-    tuned = replace(method, kind="tuned", description=description)
-    if study.protocol == "nested":
-        yield tuned
+    if not published:
+        yield Tuned(name=name, description=description, pipelines=pipelines, timeout=timeout)
         return
     names = tuple(f"{name}({','.join(pipeline.point)})" for pipeline in pipelines)
-    for candidate, pipeline in zip(names, pipelines, strict=True):
-        description = f"a candidate for {name}"
-        yield Method(candidate, "candidate", description, (pipeline,), parent=name, timeout=timeout)
-    yield replace(tuned, members=names)
+    role = f"a candidate for {name}"
+    for own, one in zip(names, pipelines, strict=True):
+        yield Candidate(name=own, description=role, pipelines=(one,), parent=name, timeout=timeout)
+    yield BestCandidate(name=name, description=description, pipelines=pipelines, members=names)
 
 
-def _pipelines(drafts: Sequence[_Draft]) -> Iterator[Pipeline]:
+def _pipelines(drafts: Sequence[_Draft], published: bool) -> Iterator[Pipeline]:
     for draft in drafts:
         for name, values in draft.tune.items():
             if name in draft.given:
@@ -203,10 +215,11 @@ def _pipelines(drafts: Sequence[_Draft]) -> Iterator[Pipeline]:
             for draft, point in pairs
             for name, value in point.items()
         )
-        yield Pipeline(tuple(chain), learner, place)
+        filters_see_all = published and any(step.is_filter for step in chain)
+        yield Pipeline(tuple(chain), learner, place, filters_see_all)
 
 
-def _ensemble(table: EnsembleTable, study: Study) -> Method:
+def _ensemble(table: EnsembleTable, study: Study) -> Ensemble:
     def refusal(problem: str) -> StudyError:
         return StudyError(f'ensemble "{table.name}" {problem}')
 
@@ -230,10 +243,9 @@ def _ensemble(table: EnsembleTable, study: Study) -> Method:
     if table.best:
         among = f"the {table.best} with the lowest MAE of {among}"
     numbers = [number for number, group in enumerate(groups) for _ in group] if table.select else []
-    return Method(
-        table.name,
-        "ensemble",
-        f"{table.combiner} of {among}",
+    return Ensemble(
+        name=table.name,
+        description=f"{table.combiner} of {among}",
         members=tuple(members),
         groups=tuple(numbers),
         best=table.best,

@@ -10,23 +10,17 @@ from typing import Any
 
 import numpy as np
 from charset_normalizer import from_bytes
-from pydantic import ValidationError
 
 from ...messages import suggestion
 from . import limits
-from .errors import StudyError
-from .methods import PYTHON_OBJECT, object_name, spelled
-from .mistakes import explained
+from .errors import StudyError, located
+from .mistakes import checked
 from .model import Study
+from .steps import PYTHON_OBJECT, object_name, spelled
 
 BUNDLED = Path(__file__).parents[1] / "studies"
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
 _TUPLE = "a tuple of"
-_SCHEME_KEYS = {
-    "loo": (),
-    "kfold": ("folds", "repeats"),
-    "chronological": ("window", "min_history"),
-}
 
 
 @dataclass(frozen=True)
@@ -47,36 +41,23 @@ def bundled_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
 
 
-def read_study(given: StudyLike) -> StudyFile:
+def read_study(given: StudyLike, defaults: Mapping[str, Any] | None = None) -> StudyFile:
     if isinstance(given, Mapping):
         keys, text, folders = _extended(_plain(given), "", Path.cwd(), "study", ())
-        study = validated(keys, "study")
+        study = validated({**(defaults or {}), **keys}, "study")
         own = study.model_dump(exclude_unset=True, exclude={"datasets": {"__all__": {"path"}}})
         text = json.dumps(_written(own), indent=2)
         return StudyFile(study, text, "study", "python", folders)
     path = _located(os.fspath(given), Path(), "")
     keys, text, folders = _read(path, ())
     origin = f"bundled:{path.stem}" if path.parent == BUNDLED else path.resolve()
-    return StudyFile(
-        validated({"name": path.stem, **keys}, path.name), text, path.name, origin, folders
-    )
+    study = validated({**(defaults or {}), "name": path.stem, **keys}, path.name)
+    return StudyFile(study, text, path.name, origin, folders)
 
 
 def validated(keys: dict[str, Any], place: str) -> Study:
-    try:
-        study = Study.model_validate(keys)
-    except ValidationError as error:
-        # A misspelt key also shows as a missing one; the misspelling is the useful half.
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise StudyError(f"{place}: {explained(first, keys)}") from None
-    validation = study.validation
-    for key in sorted(validation.model_fields_set - {"scheme", *_SCHEME_KEYS[validation.scheme]}):
-        raise StudyError(f'{place}: validation "{validation.scheme}" takes no {key}. Remove it.')
-    if validation.window and validation.window < validation.min_history:
-        if "min_history" in validation.model_fields_set:
-            raise StudyError(f"{place}: validation has a window smaller than its min_history.")
-        validation.min_history = validation.window
-    return study
+    with located(place):
+        return checked(Study, keys)
 
 
 def _plain(value: Any) -> Any:

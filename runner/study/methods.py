@@ -1,95 +1,22 @@
-"""The methods of a study, once its grids are spelled out."""
+"""The kinds of method that a study can hold, once its grids are spelled out."""
 
-import json
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from typing import ClassVar
 
-from ...estimators import registry
-from ...estimators.spec import Estimator
-
-PYTHON_OBJECT = "object:"  # how a stored study marks a value that it could not write down
-Role = Literal["preprocessor", "learner"]
+from .steps import Pipeline, Step
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One preprocessor or learner with its settings."""
-
-    role: Role
-    use: str
-    settings: dict[str, Any]  # every parameter for ours; those given for an outside estimator
-    title: str  # as it appears in a method's name
-    prototype: Any = None  # an estimator given as a Python object
-
-    @property
-    def is_outside(self) -> bool:
-        return ":" in self.use
-
-    @property
-    def spec(self) -> Estimator:
-        return (registry.learner if self.role == "learner" else registry.preprocessor)(self.use)
-
-    @property
-    def is_filter(self) -> bool:
-        return not self.is_outside and getattr(self.spec, "is_filter", False)
-
-    @cached_property
-    def module(self) -> str:
-        """What implements it. Presets of one module can share a call."""
-        names = registry.LEARNERS if self.role == "learner" else registry.PREPROCESSORS
-        return self.key if self.is_outside else names[self.use][0]
-
-    @cached_property
-    def key(self) -> str:
-        """Equal for equal steps within one process."""
-        objects = [self.role, self.use, self.settings, self.prototype]
-        return json.dumps(objects, sort_keys=True, default=id)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Python objects reach a worker as packed code, which it finds by this step's key."""
-        state = {**vars(self), "key": self.key, "prototype": None}
-        return {**state, "settings": {}} if self.holds_objects else state
-
-    @property
-    def holds_objects(self) -> bool:
-        objects: list[Any] = []
-        json.dumps(self.settings, default=lambda value: objects.append(value))
-        return self.prototype is not None or bool(objects)
-
-
-@dataclass(frozen=True, eq=False)
-class Pipeline:
-    chain: tuple[Step, ...]
-    learner: Step
-    point: tuple[str, ...] = ()  # its place on a tuning grid, such as ("k=4",)
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return (*self.chain, self.learner)
-
-    @cached_property
-    def chain_key(self) -> tuple[str, ...]:
-        return tuple(step.key for step in self.chain if step.use != "none")
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Method:
-    """A method fits its `pipelines`, or is built from the predictions of its `members`.
+    """A method fits its `pipelines`, or is built from the predictions of its `members`."""
 
-    A tuned method has one pipeline per grid point. Under the published protocol each of those is
-    also a candidate method, and the tuned one picks among these members.
-    """
-
+    kind: ClassVar[str]  # as the table `methods` names it
     name: str
-    kind: Literal["single", "tuned", "candidate", "ensemble"]
     description: str
     pipelines: tuple[Pipeline, ...] = ()
     members: tuple[str, ...] = ()
     groups: tuple[int, ...] = ()  # when members are selected: the group that each competes in
-    best: int | None = None
-    combiner: str | None = None
-    parent: str | None = None
+    parent: str | None = None  # the tuned method that this one is a candidate for
     timeout: float | None = None
 
     @property
@@ -97,30 +24,44 @@ class Method:
         return not self.members
 
     @property
-    def is_outside(self) -> bool:
-        return any(step.is_outside for pipeline in self.pipelines for step in pipeline.steps)
+    def steps(self) -> list[Step]:
+        return [step for pipeline in self.pipelines for step in pipeline.steps]
 
     @property
-    def judges_members(self) -> bool:
+    def is_outside(self) -> bool:
+        return any(step.is_outside for step in self.steps)
+
+
+class Single(Method):
+    """One pipeline with fixed settings."""
+
+    kind = "single"
+
+
+class Candidate(Single):
+    """One setting of a `BestCandidate`. It is stored, but not ranked."""
+
+    kind = "candidate"
+
+
+class Tuned(Method):
+    """In each fold, the pipeline that does best on the inner validation."""
+
+    kind = "tuned"
+
+
+class BestCandidate(Method):
+    """Tuning under the published protocol: the member whose reported predictions are best."""
+
+    kind = "tuned"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ensemble(Method):
+    kind = "ensemble"
+    combiner: str
+    best: int | None = None
+
+    @property
+    def scores_members(self) -> bool:
         return self.combiner == "irwm" or bool(self.groups or self.best)
-
-
-def spelled(value: Any) -> str:
-    """A parameter's value as a study file would have it, less the quotes."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(spelled, value))}]"
-    if isinstance(value, dict):
-        return f"({spelled_settings(value)})"
-    text = " ".join(str(getattr(value, "__name__", value)).removeprefix(PYTHON_OBJECT).split())
-    return type(value).__name__ if " at 0x" in text else text
-
-
-def object_name(value: Any) -> str:
-    """What stands for an estimator that was given as a Python object."""
-    return PYTHON_OBJECT + getattr(value, "__name__", type(value).__name__)
-
-
-def spelled_settings(settings: dict[str, Any]) -> str:
-    return ",".join(f"{name}={spelled(settings[name])}" for name in sorted(settings))

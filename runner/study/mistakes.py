@@ -1,19 +1,30 @@
 """Saying where a study file breaks a rule, and how to put it right."""
 
 import typing
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from ...messages import suggestion
+from .errors import StudyError
 from .model import Study
 
+Model = TypeVar("Model", bound=BaseModel)
 
-def explained(error: ErrorDetails, keys: Any) -> str:
+
+def checked(model: type[Model], keys: dict[str, Any], *table: str) -> Model:
+    """The keys as a model. `table` says where in the file they stand."""
+    try:
+        return model.model_validate(keys)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one; the misspelling is the useful half.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise StudyError(_explained(first, model, keys, [*table])) from None
+
+
+def _explained(error: ErrorDetails, model: Any, keys: Any, words: list[str]) -> str:
     *outer, key = error["loc"]
-    model: Any = Study
-    words = []
     for part in outer:
         keys = _inside(keys, part)
         if isinstance(part, str):

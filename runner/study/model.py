@@ -16,15 +16,18 @@ def _as_list(value: Any) -> Any:
 
 Name = Annotated[str, Field(min_length=1, max_length=300)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
+Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0, le=1e9)]
 Grid = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]]
 
 
-class Table(BaseModel):
+class Keys(BaseModel):
+    """A table of a study file."""
+
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
-class StepTable(Table):
+class StepTable(Keys):
     """A preprocessor or learner. Every other key is one of its parameters."""
 
     model_config = ConfigDict(extra="allow")
@@ -37,7 +40,7 @@ Step = Annotated[StepTable, _shorthand("use")]
 Steps = Annotated[list[Step], BeforeValidator(_as_list)]
 
 
-class DatasetTable(Table):
+class DatasetTable(Keys):
     """The fields of `data.Source` that a study may give."""
 
     name: Name | None = None
@@ -60,15 +63,14 @@ class DatasetTable(Table):
     restricted: bool = False
 
 
-class Validation(Table):
-    scheme: Literal["loo", "kfold", "chronological"]
-    folds: Annotated[int, Field(ge=2)] = 10
-    repeats: Annotated[int, Field(ge=1, le=1000)] = 1
-    window: Annotated[int, Field(ge=1)] | None = None
-    min_history: Annotated[int, Field(ge=1)] = 10
+class Validation(Keys):
+    """Every other key belongs to the scheme, which checks it; see plan/schemes."""
+
+    model_config = ConfigDict(extra="allow")
+    scheme: str
 
 
-class Statistics(Table):
+class Statistics(Keys):
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
     test: Literal["signed_rank", "rank_sum"] = "signed_rank"
     correction: Literal["none", "holm"] = "none"
@@ -76,22 +78,26 @@ class Statistics(Table):
     strict_pred: bool = False
     self_guess: bool = False
 
+    def selecting(self) -> dict[str, Any]:
+        """The options that an ensemble's `select` goes by."""
+        return self.model_dump(include={"alpha", "design", "strict_pred", "self_guess"})
 
-class Measure(Table):
+
+class Measure(Keys):
     name: Name
     sql: str
     better: Literal["lower", "higher"]
     vector: Literal["ae", "mre", "mer", "bre", "ibre"] = "ae"
 
 
-class GridTable(Table):
+class GridTable(Keys):
     name: Name | None = None  # with {preprocessor} and {learner}
     preprocessors: Annotated[list[Steps], Field(min_length=1), BeforeValidator(_as_list)] = [[]]
     learners: Annotated[Steps, Field(min_length=1)]
     timeout: Seconds | None = None
 
 
-class MethodTable(Table):
+class MethodTable(Keys):
     name: Name | None = None
     preprocessors: Steps = []
     learner: Step
@@ -99,15 +105,15 @@ class MethodTable(Table):
     timeout: Seconds | None = None
 
 
-class EnsembleTable(Table):
+class EnsembleTable(Keys):
     name: Name
     members: list[str] = []
     select: list[Annotated[list[str], Field(min_length=1)]] = []
-    best: Annotated[int, Field(ge=1)] | None = None
+    best: Count | None = None
     combiner: Literal["mean", "median", "irwm"] = "mean"
 
 
-class Study(Table):
+class Study(Keys):
     name: Name
     description: str = ""
     extends: str | None = None

@@ -20,8 +20,7 @@ def outside_code(
     steps = {
         step.key: (step, method.parent or method.name)
         for method in methods
-        for pipeline in method.pipelines
-        for step in pipeline.steps
+        for step in method.steps
         if step.is_outside
     }
     if not steps:

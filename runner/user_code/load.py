@@ -13,7 +13,7 @@ import cloudpickle
 
 from ...messages import suggestion
 from ..study.errors import RunError, StudyError
-from ..study.methods import PYTHON_OBJECT, Role, Step
+from ..study.steps import PYTHON_OBJECT, Role, Step
 from .digest import CodeDigest, package_version
 from .finder import FINDER, Sources, is_users
 

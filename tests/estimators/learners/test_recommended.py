@@ -10,8 +10,8 @@ from sklearn.preprocessing import scale
 from effortdb.data import Source, load
 from effortdb.estimators import CATEGORY, NUMBER, ORDINAL, Folds, encode, learner
 from effortdb.estimators.learners.recommended import robust_bayes
-from effortdb.runner.compute.intervals import predictions
-from effortdb.runner.compute.pipeline import kinds
+from effortdb.runner.forecast.backtest import Setup
+from effortdb.runner.plan.schemes.leave_one_out import LeaveOneOut
 from effortdb.schema import scores
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
@@ -196,10 +196,9 @@ def test_it_beats_atlm_and_lp4ee_on_the_nine_public_datasets(public_data):
     table = []
     for name in NINE.split():
         dataset = load(Source(name=name))
-        rows, types = np.arange(len(dataset.effort)), kinds(dataset)
-        others = [np.delete(rows, row) for row in rows]
-        folds = Folds.of(dataset.x, dataset.effort, others, rows[:, None], types)
-        predicted = [predictions(folds, method) for method in ("recommended", "atlm", "lp4ee")]
+        splits = LeaveOneOut().split(dataset, 1)
+        methods = map(Setup.built_in, ("recommended", "atlm", "lp4ee"))
+        predicted = [method.predict(dataset, splits) for method in methods]
         table.append([score["sa"] for score in scores(dataset.effort, predicted)])
     ours, *rivals = np.mean(table, axis=0)
     assert ours >= max(rivals) + 0.06

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from effortdb.data import DataError, Source, load
+from effortdb.data import DataError, NewProjects, Source, load
 from effortdb.estimators import EstimatorError
 from effortdb.runner import estimate
-from effortdb.runner.compute.intervals import ranges, refits
+from effortdb.runner.compute.intervals import intervals
+from effortdb.runner.forecast.backtest import Setup, backtest
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
 
@@ -56,19 +57,18 @@ def test_files_give_an_estimate_a_range_and_similar_projects(tmp_path):
     assert found.rows == estimate(history, planned(history.Size[6]), target="Hours").rows
 
 
-def test_the_range_is_jackknife_plus_on_log_effort():
+def test_the_range_is_conformal_on_log_effort():
     history = projects(19)[["Size", "Hours"]]
     x, y = np.log(history.to_numpy().T)
-    lines = [np.polyfit(np.delete(x, i), np.delete(y, i), 1) for i in range(19)]
-    misses = np.array([abs(np.polyval(line, x[i]) - y[i]) for i, line in enumerate(lines)])
-    centres = np.array([np.polyval(line, np.log(150)) for line in lines])
+    held_out = np.array(
+        [np.polyval(np.polyfit(*np.delete([x, y], i, 1), 1), x[i]) for i in range(19)]
+    )
+    miss = np.sort(np.abs(held_out - y))[16 - 1]
     whole = np.polyval(np.polyfit(x, y, 1), np.log(150))
-    expected = [whole, np.sort(centres - misses)[4 - 1], np.sort(centres + misses)[16 - 1]]
     found = estimate(history, planned(), target="Hours", method="loglog")
-    assert found.rows[0][1:4] == pytest.approx(np.exp(expected))
+    assert found.rows[0][1:4] == pytest.approx(np.exp([whole, whole - miss, whole + miss]))
     guess = np.abs(np.exp(y)[:, None] - np.exp(y)).sum() / (19 * 18)
-    held_out = np.exp([np.polyval(line, x[i]) for i, line in enumerate(lines)])
-    assert f"accuracy {1 - np.abs(held_out - np.exp(y)).mean() / guess:.2f} " in said(found)
+    assert f"accuracy {1 - np.abs(np.exp(held_out) - np.exp(y)).mean() / guess:.2f} " in said(found)
 
 
 @pytest.mark.parametrize("level", [0.5, 0.8, 0.95])
@@ -85,7 +85,8 @@ def test_ranges_hold_about_80_percent_of_the_nine_public_datasets(public_data):
         part = np.random.default_rng(0).permutation(len(dataset.effort)) % 3
         for new in part == np.arange(3)[:, None]:
             past = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
-            low, high = ranges(refits(past, dataset.x[new], "recommended"), past.effort, 0.8).T
+            fits = backtest(past, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
+            low, high = intervals(fits.actual, fits.held_out, fits.estimates, 0.8)
             held.extend((low <= dataset.effort[new]) & (dataset.effort[new] <= high))
     assert 0.76 <= np.mean(held) <= 0.86
 

@@ -9,7 +9,7 @@ from studies import fits, history, predictions, recomputed, rows, run, stamps, w
 from effortdb import runner
 from effortdb.data import Dataset
 from effortdb.estimators import KNN
-from effortdb.runner.plan.splits import split
+from effortdb.runner.plan.schemes import scheme_of
 from effortdb.runner.study.model import Validation
 
 SIZE, KS = 20, [1, 2, 4, 8]
@@ -53,11 +53,14 @@ def expected(outer, errors, middle_error):
 def test_nested_choices_equal_a_plain_double_loop(tmp_path, scheme):
     db = run({**STUDY, "validation": scheme}, tmp_path / "effort.duckdb").db
     dataset = Dataset(name="ours", target="Effort", features=(), x=X, effort=Y)
-    splits, found = split(dataset, Validation(scheme=scheme), 1), predictions(db)
+    splits, found = scheme_of(Validation(scheme=scheme)).split(dataset, 1), predictions(db)
     picks = dict(rows(db, "select fold, value from selections where method = 'tuned'"))
     for fold in range(splits.size):
         train = splits.train_rows(fold)
-        groups = splits.inner_groups(train, 3)
+        groups = sum(
+            number * np.isin(train, test)
+            for number, test in enumerate(splits.inner_folds(fold, 3).test)
+        )
         assert np.ptp(np.bincount(groups)) <= 2
         inner = np.empty((len(KS), len(train)))
         for group in range(3):

@@ -3,7 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from effortdb.data import Dataset
-from effortdb.runner.plan.splits import split
+from effortdb.runner.plan.schemes import scheme_of
 from effortdb.runner.study.model import Validation
 
 
@@ -12,6 +12,10 @@ def dataset(size, name="d", **dates):
     return Dataset(
         name=name, target="e", features=(), x=np.empty((size, 0)), effort=np.ones(size), **arrays
     )
+
+
+def split(dataset, validation, seed):
+    return scheme_of(validation).split(dataset, seed)
 
 
 def folds(splits):

@@ -38,7 +38,7 @@ def names(study):
         (METHOD + "tune = { k = [1, 1] }", "repeats a value"),
         (METHOD + METHOD, 'two methods are named "m"'),
         ("", "it has no methods"),
-        ('validation = "lo"\n' + METHOD, "'loo', 'kfold' or 'chronological'"),
+        ('validation = "lo"\n' + METHOD, 'no validation scheme "lo". Did you mean "loo"?'),
         (
             'validation = { scheme = "loo", folds = 3 }\n' + METHOD,
             'validation "loo" takes no folds',

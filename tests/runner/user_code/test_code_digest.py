@@ -3,7 +3,7 @@
 import pytest
 
 from effortdb.runner.parallel.workers import Workers
-from effortdb.runner.study.methods import Step
+from effortdb.runner.study.steps import Step
 from effortdb.runner.user_code.load import pack
 
 # Each defines `f`, whose behaviour depends on N.
