@@ -25,7 +25,7 @@ from . import plans
 from . import results as result_store
 from .rows import Connection, Row, insert
 
-_ARRAYS = ("keys", "predicted", "inner", "inner_sizes")
+_ARRAYS = ("keys", "predicted", "low", "high", "inner", "inner_sizes")
 _FACTS = tuple(field.name for field in fields(Result) if field.name not in _ARRAYS)
 _TRANSACTION_BYTES = 64_000_000
 
