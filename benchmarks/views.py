@@ -13,7 +13,7 @@ from scipy import stats
 
 from effortdb import schema
 from effortdb.schema import catalog, sources
-from effortdb.schema.stored import refresh as stored
+from effortdb.schema.stored import steps
 from effortdb.schema.udfs import grouping, guessing, normality, pairwise
 
 from .harness import Case, Cost, call, command
@@ -53,17 +53,19 @@ def refresh(dataset: str | None) -> Cost:
 
 def win_tie_loss() -> Cost:
     """From the stored predictions to the stored counts, without the other statistics."""
-    values = {"experiment": "e", "datasets": [f"d{seed}" for seed in range(len(COMBA))]}
+    choices = {
+        "experiment": ["e"],
+        "datasets": [[f"d{seed}" for seed in range(len(COMBA))]],
+        "contestants": [[f"m{number}" for number in range(1, 82)]],
+        "vector": steps.VECTORS,
+    }
     with schema.connect(database("COMBA's shape"), write=True, udfs=True) as con:
 
         def work() -> None:
             con.execute("begin; delete from stored_pairs; delete from stored_tallies")
-            methods = [f"m{number}" for number in range(1, 82)]
-            stored._run(con, "vectors", "create temp table vectors as", methods=methods, **values)
-            for vector in stored.VECTORS:
-                stored._run(con, "pairs", vector=vector)
-            stored._run(con, "standings", **values)
-            stored._run(con, "tallies", **values)
+            for step in steps.steps("dataset"):
+                if step.endswith(("vectors", "pairs", "standings", "tallies")):
+                    steps.run(con, step, {}, **choices)
             con.rollback()
 
         return call(work)
@@ -96,13 +98,13 @@ def pandas_measures() -> Cost:
     return call(lambda: frame.groupby(["dataset", "method"])[["actual", "predicted"]].apply(one))
 
 
-def judging(problems: int, projects: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def candidates(problems: int, projects: int, count: int) -> tuple[np.ndarray, ...]:
     actual, predicted = made_up(problems * projects, count)
     return actual, np.array(list(predicted.values())), np.arange(problems + 1) * projects
 
 
 def shortlist() -> Cost:
-    work = partial(schema.shortlist, *judging(80, 498, 12), [0, 1, 2, 3] * 3, "abcdefghijkl")
+    work = partial(schema.shortlist, *candidates(80, 498, 12), [0, 1, 2, 3] * 3, "abcdefghijkl")
     return call(partial(work, alpha=0.05, design="oneway", seed=1)).scaled(80, 499)
 
 
@@ -146,6 +148,6 @@ def cases() -> Iterator[Case]:
         yield from statistics(projects, methods)
     yield Case(
         "MAE inside folds, 6M values",
-        lambda: call(partial(schema.mean_absolute_errors, *judging(120, 498, 100))),
+        lambda: call(partial(schema.mean_absolute_errors, *candidates(120, 498, 100))),
     )
     yield Case("shortlists for China's folds", shortlist)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .catalog import JUDGING_REVISION
+from .catalog import SELECTION_REVISION
 from .custom import check_measure
 from .database import (
     DEFAULT_DB,
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DEFAULT_DB",
     "FORMAT_VERSION",
-    "JUDGING_REVISION",
+    "SELECTION_REVISION",
     "DatabaseError",
     "LockedError",
     "Rows",
@@ -48,7 +48,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Judging needs numpy, which a plain query must not pay for."""
+    """Selection needs numpy, which a plain query must not pay for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(".selection.scoring", __name__), name)

@@ -5,15 +5,16 @@ import zlib
 from collections.abc import Sequence
 from functools import cache
 from graphlib import TopologicalSorter
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
 from .built_in import built_in
-from .sources import documented, identifier, literal, names_in, source
+from .sources import FOLDER, documented, identifier, literal, names_in, source
 
-# Raise this when a formula changes what `shortlist` or `mean_absolute_errors` returns, or what a
-# Python function gives for the stored statistics. Both are then computed again.
-JUDGING_REVISION = 1
+# Raise this when a formula changes what `shortlist` or `mean_absolute_errors` returns. It is in the
+# fingerprints of tuned methods and ensembles, which are then computed again.
+SELECTION_REVISION = 1
 
 # A column that its view's file does not describe is described here, or by the view it comes from.
 COLUMNS = {
@@ -28,6 +29,14 @@ COLUMNS = {
     "actual": "The project's actual effort.",
     "kind": "single, tuned, ensemble, imported or candidate.",
     "contestant": "The method is ranked once it is done; false for a tuning candidate.",
+    "wins": "Contests in which it was significantly better than the rival.",
+    "ties": "Contests without a significant difference.",
+    "losses": "Contests in which it was significantly worse.",
+    "wins_minus_losses": "Wins less losses.",
+    "methods": "How many methods were ranked.",
+    "chi2": "Friedman's statistic, corrected for ties.",
+    "df": "The statistic's degrees of freedom.",
+    "critical_difference": "By Nemenyi's test, mean ranks further apart than this differ.",
     "optimistic": "The result may flatter: it used leaking or late columns, or chose on test rows.",
 }
 
@@ -35,9 +44,9 @@ COLUMNS = {
 @cache
 def digest() -> str:
     """Changes with any definition, so that a writer knows when to install them again."""
-    folders = ("measures", "stored", "udfs", "views")
-    names = ["macros", *(f"{f}/{name}" for f in folders for name in names_in(f))]
-    return f"{JUDGING_REVISION}-{zlib.crc32(''.join(map(source, names)).encode()):08x}"
+    files = sorted([*FOLDER.rglob("*.sql"), *FOLDER.glob("udfs/*.py")], key=Path.as_posix)
+    text = "".join(file.read_text(encoding="utf-8") for file in files)
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 def stored_tables() -> list[str]:

@@ -16,6 +16,11 @@ from .sources import source
 
 OTHER_COLUMNS = "experiment dataset method n nonpositive repeats contestant optimistic"
 EXAMPLE = "such as quantile_cont(ae, 0.9) or avg(predicted - actual)"
+SAMPLE = """create table estimates as
+select 'e' as experiment, 'd' as dataset, 'm' as method, 1 as repeat, project as fold, *,
+    null::varchar as label, false as optimistic,
+from (values (1, 100e0, 120e0), (2, 250, 250), (3, 40, -5)) as sample (project, actual, predicted)
+"""  # a few estimates on which to try an expression
 
 
 def check_measure(name: str, expression: str) -> None:
@@ -40,7 +45,7 @@ def _problem(expression: str) -> str | None:
             ).fetchall()
             if problem := _malformed(con, json.loads(text)):
                 return problem
-            con.execute(source("tables") + source("macros") + source("stored/sample"))
+            con.execute(source("tables") + source("macros") + SAMPLE)
             create_view(con, "errors")
             trial = con.sql(f"select (\n{expression}\n) from errors")
             kind = str(trial.types[0])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from ..messages import suggestion
 from .catalog import is_macro
 from .database import CATALOG, DEFAULT_DB, Location, connect, transaction
 from .errors import DatabaseError, first_paragraph
@@ -175,11 +176,7 @@ def _explain(error: duckdb.Error, udfs: bool) -> str:
             "Build each as list(ae order by project)."
         )
     if missing := re.match(r"Table with name (.*?) does not exist", message):
-        from difflib import get_close_matches
-
         views = [name for name in names_in("views") if not is_macro(name)]
-        close = get_close_matches(missing[1].strip('"').lower(), views, n=1)
-        hint = f'Did you mean "{close[0]}"?' if close else f"The views are: {', '.join(views)}."
-        return f"There is no table or view {missing[1]}. {hint}"
+        return f"There is no table or view {missing[1]}. {suggestion(missing[1], views)}"
     place = re.search(r"^LINE \d+:.*\n *\^+", str(error), re.M)
     return f"{message}\n{place[0]}" if place else message

@@ -18,6 +18,7 @@ def source(name: str) -> str:
     return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")
 
 
+@cache
 def names_in(folder: str) -> list[str]:
     return sorted(path.stem for path in (FOLDER / folder).glob("*.sql"))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...estimators import COMBINER_REVISION, ENCODE_REVISION
-from ...schema import JUDGING_REVISION
+from ...schema import SELECTION_REVISION
 from ..study.methods import BestCandidate, Ensemble, Method, Tuned
 from ..study.steps import Step
 from .fingerprint import digest
@@ -74,7 +74,7 @@ class CellMaker:
         return self._recipes[method.name]
 
     def _facts(self, method: Method, problem: Problem) -> Iterator[Any]:
-        scoring = (JUDGING_REVISION, problem.published)
+        scoring = (SELECTION_REVISION, problem.published)
         match method:
             case Tuned() | BestCandidate():
                 yield from (*scoring, *(pipeline.point for pipeline in method.pipelines))

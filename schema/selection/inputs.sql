@@ -1,5 +1,5 @@
--- Stand-ins for the base tables, over the arrays of one call. Datasets, methods and pools are
--- numbers here, which group faster than names.
+-- Stand-ins for the base tables, over the arrays of one call. Datasets, methods and their sets
+-- are numbers here, which group faster than names.
 insert into experiments (experiment) values ('');
 
 drop table datasets;
@@ -33,4 +33,4 @@ from batch;
 
 alter table stored_clusters alter dataset type integer;
 alter table stored_clusters alter method type integer;
-alter table stored_clusters alter pool type integer;
+alter table stored_clusters alter method_set type integer;

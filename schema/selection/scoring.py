@@ -1,4 +1,4 @@
-"""Judging candidates inside folds, by the same SQL that the public views use.
+"""Scoring candidates inside folds, by the same SQL that the public views use.
 
 A problem is a slice `starts[f]:starts[f + 1]` of `actual[N]` and `predicted[K, N]`: one outer
 fold's inner predictions, or a whole dataset. Problems stand in for datasets in the views.
@@ -19,12 +19,12 @@ from ..built_in import built_in
 from ..catalog import create_view
 from ..database import private_instance, transaction
 from ..sources import source
+from ..stored.steps import batches
 from ..udfs.arrays import Floats, Ints
 from ..udfs.guessing import Split, guess
 
-Table = dict[str, Any]  # column name -> array
+Columns = dict[str, Any]  # column name -> array
 
-BATCH = 500_000  # predictions in one statement; this bounds memory
 HISTORIES = 16  # that guess together; their 10,000 runs stay in the cache
 WIDTH = 16  # columns of candidates in the query for MAE
 VIEWS = (
@@ -57,7 +57,9 @@ def mean_absolute_errors(actual: ArrayLike, predicted: ArrayLike, starts: ArrayL
     slots = _problem_of(starts) + problems * np.arange(depth, dtype=np.int32)[:, None]
     columns = {f"p{c}": predicted[first : first + depth].ravel() for c, first in enumerate(firsts)}
     maes = ", ".join(f"mae_of(absolute_error(actual, {column}))" for column in columns)
-    with _judge(wide={"slot": slots.ravel(), "actual": np.tile(actual, depth), **columns}) as con:
+    with _database(
+        wide={"slot": slots.ravel(), "actual": np.tile(actual, depth), **columns}
+    ) as con:
         rows = con.execute(
             f"select slot, place - 1 as place, significant(mae) as mae from ("
             f"select slot, unnest([{maes}]) as mae, unnest(range(1, {len(firsts) + 1})) as place "
@@ -96,13 +98,13 @@ def shortlist(
     winner = np.zeros((len(starts) - 1, max(groups) + 1), dtype=np.int64)
     reasonable = np.zeros(winner.shape, dtype=bool)
     options = {"alpha": alpha, "design": design, "strict_pred": strict_pred}
-    pools = np.asarray(groups)[order]
+    sets = np.asarray(groups)[order]
     baselines = _baselines(actual, starts, self_guess, seed)
-    for first, last in _batches(starts, count):
-        batch = _long(actual, predicted, order, starts[first : last + 1], first)
-        with _views(batch, pools, baselines, options) as con:
+    for problems in batches(enumerate(np.diff(starts) * count)):
+        batch = _long(actual, predicted, order, starts[problems[0] : problems[-1] + 2], problems[0])
+        with _views(batch, sets, baselines, options) as con:
             _register_udfs(con)
-            for name in ("selection/start", "stored/clusters", "selection/winners"):
+            for name in ("selection/start", "stored/08_dataset_clusters", "selection/winners"):
                 con.execute(source(name))
             for problem, group, method, passed in con.fetchall():
                 winner[problem, group], reasonable[problem, group] = order[method], passed
@@ -126,7 +128,7 @@ def scores(actual: ArrayLike, predicted: ArrayLike, *, seed: int = 1) -> list[di
         return [dict(zip(columns, row, strict=True)) for row in con.fetchall()]
 
 
-def _long(actual: Floats, predicted: Floats, order: Ints, starts: Ints, first: int) -> Table:
+def _long(actual: Floats, predicted: Floats, order: Ints, starts: Ints, first: int) -> Columns:
     """A row per estimate in the problems that `starts` bounds, which count from `first`."""
     rows, size, count = slice(starts[0], starts[-1]), starts[-1] - starts[0], len(order)
     return {
@@ -151,7 +153,7 @@ def _checked(
     if starts[0] != 0 or starts[-1] != len(actual) or (np.diff(starts) < 1).any():
         raise ValueError("The problems must cover all projects, each with at least one.")
     if np.isnan(predicted.min()):  # DuckDB would read it as null, and leave it out of a mean
-        raise ValueError("A prediction is NaN; a failed candidate cannot be judged.")
+        raise ValueError("A prediction is NaN; a failed candidate cannot be scored.")
     return actual, predicted, starts
 
 
@@ -159,16 +161,7 @@ def _problem_of(starts: Ints) -> NDArray[np.int32]:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
 
 
-def _batches(starts: Ints, count: int) -> Iterator[tuple[int, int]]:
-    first = 0
-    while first < len(starts) - 1:
-        reach = int(np.searchsorted(starts, starts[first] + BATCH // count, "right")) - 1
-        last = max(reach, first + 1)
-        yield first, last
-        first = last
-
-
-def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> Table:
+def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> Columns:
     """Guessing in every problem; those of one size are simulated together."""
     sizes = np.diff(starts)
     found = np.empty((3, len(sizes)))
@@ -181,7 +174,7 @@ def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> Tab
 
 
 @contextmanager
-def _judge(**tables: Table) -> Iterator[Connection]:
+def _database(**tables: Columns) -> Iterator[Connection]:
     """The process's own DuckDB, with these arrays as tables."""
     with _turn:
         con = _instance(os.getpid())
@@ -206,11 +199,11 @@ def _instance(process: int) -> Connection:
 
 @contextmanager
 def _views(
-    batch: Table, pools: Ints, baselines: Table, options: dict[str, Any]
+    batch: Columns, sets: Ints, baselines: Columns, options: dict[str, Any]
 ) -> Iterator[Connection]:
     """The public views, over these estimates."""
-    candidates = {"method": np.arange(len(pools)), "pool": pools}
-    with _judge(batch=batch, candidates=candidates, baselines=baselines) as con:
+    candidates = {"method": np.arange(len(sets)), "method_set": sets}
+    with _database(batch=batch, candidates=candidates, baselines=baselines) as con:
         _create_views(con)
         con.execute(f"update experiments set {', '.join(f'{n} = ${n}' for n in options)}", options)
         yield con

@@ -1,13 +1,13 @@
--- The candidates that beat guessing, and their errors, ready for stored/clusters.sql.
+-- The candidates that beat guessing, and their errors, ready for stored/08_dataset_clusters.sql.
 delete from stored_clusters;
 
 create or replace temp table screened as
-select experiment, dataset, pool, method, reasonable,
+select experiment, dataset, method_set, method, reasonable,
 from reasonability
 inner join candidates using (method);
 
-create or replace temp view pools as
-select experiment, dataset, pool, method,
+create or replace temp view method_sets as
+select experiment, dataset, method_set, method,
 from screened
 where reasonable;
 

@@ -1,17 +1,17 @@
 -- One row per problem and group: the Borda winner of the best cluster or, where no candidate beat
 -- guessing, the one with the lowest MAE.
 with finalists as (
-    select experiment, dataset, pool, method,
+    select experiment, dataset, method_set, method,
     from stored_clusters
     where cluster = 1
 )
 
-select dataset, pool, method, true as reasonable,
+select dataset, method_set, method, true as reasonable,
 from borda_count('finalists')
 where position = 1
 union all
-select dataset, pool, first(method order by significant(mae), method), false as reasonable,
+select dataset, method_set, first(method order by significant(mae), method), false as reasonable,
 from screened
 inner join measures using (experiment, dataset, method)
-group by dataset, pool
+group by dataset, method_set
 having not bool_or(reasonable)

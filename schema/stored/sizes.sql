@@ -1,4 +1,4 @@
--- For each of the given datasets: the predictions in a cell, the done methods and the contestants.
+-- One row per finished cell of the given datasets, with its number of predictions.
 with tested as (
     select dataset, count(fold) as size,
     from splits
@@ -6,13 +6,8 @@ with tested as (
     group by dataset
 )
 
-select
-    dataset,
-    size,
-    list(method order by result_id),
-    list(method order by result_id) filter (where contestant),
+select dataset, method, contestant, size,
 from cell_status
 inner join tested using (dataset)
 where experiment = $experiment and dataset in $datasets and status = 'done'
-group by dataset, size
-order by dataset
+order by dataset, result_id

@@ -1,5 +1,5 @@
 -- What only Python can compute, kept so that the views work in any client. All of it follows from
--- the base tables: `invalidate` deletes it and `refresh` fills it in again.
+-- the base tables: `invalidate` deletes it and `refresh` runs the numbered files to fill it in.
 
 -- What each part of the statistics was computed from; see stored/signatures.sql.
 create table stored_signatures (
@@ -64,7 +64,7 @@ create table stored_tallies (
 create table stored_clusters (
     experiment varchar not null,
     dataset varchar not null,
-    pool varchar not null,  -- contestants, or ensembles (the reasonable ones)
+    method_set varchar not null,  -- contestants, or ensembles (the reasonable ones)
     method varchar not null,
     cluster integer not null,
     transformed_mean double,

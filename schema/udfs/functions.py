@@ -23,10 +23,10 @@ _FUNCTIONS: list[tuple[Callable[..., Any], list[str], str]] = []
 
 
 def register(con: Connection) -> None:
-    """Make each function below callable as py_<name>, and the public ones by their own names."""
+    """Make each function below callable by its name, and the public ones without their py_."""
     for function, parameters, result in _FUNCTIONS:
         con.create_function(
-            f"py_{function.__name__}",
+            function.__name__,
             function,
             [duckdb.sqltype(parameter) for parameter in parameters],
             duckdb.sqltype(result),
@@ -51,7 +51,7 @@ def _rows(blobs: list[bytes]) -> Floats:
 
 
 @_udf("double[], double[]", "double")
-def wilcoxon(x: Numbers | None, y: Numbers | None) -> float | None:
+def py_wilcoxon(x: Numbers | None, y: Numbers | None) -> float | None:
     """The signed-rank p-value. Pairs with a missing value are dropped, as in R."""
     if x is None or y is None:
         return None
@@ -66,7 +66,7 @@ def wilcoxon(x: Numbers | None, y: Numbers | None) -> float | None:
 
 
 @_udf("double[][], varchar, double, boolean", "integer[]")
-def scott_knott(
+def py_scott_knott(
     lists: list[Numbers | None] | None, design: str, alpha: float | None, box_cox: bool
 ) -> list[int] | None:
     """Each list's cluster, 1 having the lowest mean."""
@@ -90,7 +90,7 @@ def scott_knott(
 
 
 @_udf("double[]", "blob")
-def packed(values: list[float]) -> bytes:
+def py_packed(values: list[float]) -> bytes:
     return np.array(values, dtype=np.float64).tobytes()
 
 
@@ -98,7 +98,7 @@ def packed(values: list[float]) -> bytes:
     "double[], integer[], integer[], integer[], integer[], boolean, bigint, integer",
     "struct(mae double, sd double, mae_5pct double, project_errors double[])",
 )
-def guessing(
+def py_guessing(
     actual: list[float],
     fold: list[int],
     position: list[int],
@@ -115,24 +115,15 @@ def guessing(
 
 @_udf(
     "blob[], varchar, boolean",
-    "struct(p_unadjusted double[], p_adjusted double[], dominance bigint[])",
+    "struct(p_unadjusted double[], p_adjusted double[], dominance bigint[], worse tinyint[])",
 )
-def pairs(errors: list[bytes], test: str, holm: bool) -> Struct:
+def py_wilcoxon_pairs(errors: list[bytes], test: str, holm: bool) -> Struct:
     rows = _rows(errors)
-    p = pairwise.rank_sum(rows) if test == "rank_sum" else pairwise.signed_rank(rows)[0]
+    p, excess = pairwise.rank_sum(rows) if test == "rank_sum" else pairwise.signed_rank(rows)
     return {
         "p_unadjusted": p.tolist(),
         "p_adjusted": pairwise.holm(p).tolist() if holm else [],
         "dominance": pairwise.dominance(rows)[np.triu_indices(len(rows), 1)].tolist(),
-    }
-
-
-@_udf("blob[]", "struct(p_unadjusted double[], p_adjusted double[], worse tinyint[])")
-def overall_pairs(scores: list[bytes]) -> Struct:
-    p, excess = pairwise.signed_rank(_rows(scores))
-    return {
-        "p_unadjusted": p.tolist(),
-        "p_adjusted": pairwise.holm(p).tolist(),
         "worse": np.sign(excess).astype(int).tolist(),
     }
 
@@ -141,7 +132,7 @@ def overall_pairs(scores: list[bytes]) -> Struct:
     "blob[], double, varchar",
     "struct(clusters integer[], means double[], exponent double, shift double)",
 )
-def clusters(errors: list[bytes], alpha: float, design: str) -> Struct:
+def py_scott_knott_groups(errors: list[bytes], alpha: float, design: str) -> Struct:
     rows = _rows(errors)
     exponent, shift = fit_box_cox(rows)
     found = grouping.scott_knott(box_cox_shape(rows, exponent, shift), alpha, design)
@@ -155,7 +146,7 @@ def clusters(errors: list[bytes], alpha: float, design: str) -> Struct:
 
 
 @_udf("blob[]", "struct(parametric integer[], nonparametric integer[])")
-def effect_size_groups(errors: list[bytes]) -> Struct:
+def py_effect_size_groups(errors: list[bytes]) -> Struct:
     rows = _rows(errors)
     return {
         "parametric": grouping.cohen_groups(rows).tolist(),
@@ -164,7 +155,7 @@ def effect_size_groups(errors: list[bytes]) -> Struct:
 
 
 @_udf("blob[], double[][], double, bigint", "struct(low double[], high double[])")
-def error_ratios(
+def py_error_ratios(
     errors: list[bytes], guesses: list[list[float]], alpha: float, seed: int
 ) -> Struct:
     rows = _rows(errors)
@@ -178,7 +169,7 @@ def error_ratios(
     "blob[], double, double",
     "struct(scale varchar, distance double, p_kolmogorov double, p_lilliefors double)[][]",
 )
-def normality(errors: list[bytes], exponent: float, shift: float) -> list[list[tuple]]:
+def py_normality(errors: list[bytes], exponent: float, shift: float) -> list[list[tuple]]:
     rows = _rows(errors)
     raw, transformed = (
         np.transpose(normal_distance(scaled)).tolist()
@@ -192,7 +183,7 @@ def normality(errors: list[bytes], exponent: float, shift: float) -> list[list[t
     "struct(blocks integer, chi2 double, p_value double, critical_difference double, "
     "mean_ranks double[])",
 )
-def friedman(errors: list[bytes], alpha: float) -> Struct:
+def py_friedman(errors: list[bytes], alpha: float) -> Struct:
     rows = _rows(errors)
     chi2, p_value, mean_ranks = grouping.friedman(rows)
     return {

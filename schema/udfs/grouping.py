@@ -49,7 +49,7 @@ def cohen_groups(rows: Floats) -> Ints:
 
 
 def cliff_groups(rows: Floats) -> Ints:
-    """Its non-parametric form: order by median, cut by mean rank, and judge by Cliff's delta."""
+    """Its non-parametric form: order by median, cut by mean rank, and compare by Cliff's delta."""
     above = dominance(rows)
     ranks = above.sum(axis=1).astype(np.float64)  # the mean rank in the whole table, rescaled
     apart = np.abs(above) / rows.shape[1] ** 2 >= NEGLIGIBLE_CLIFF
@@ -106,7 +106,7 @@ def friedman(rows: Floats) -> tuple[float, float, Floats]:
 
 
 def critical_difference(count: int, blocks: int, alpha: float) -> float:
-    """Nemenyi's distance between mean ranks."""
+    """Nemenyi's distance between mean ranks; scipy.stats has it, but takes 0.5 s to import."""
     z, step = np.linspace(-9, 9, 361, retstep=True)
     weights, below = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi), ndtr(z)
     low, high = 0.0, 20.0

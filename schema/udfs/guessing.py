@@ -42,10 +42,10 @@ def guess(actual: Floats, split: Split, self_guess: bool, seed: int, repeat: int
     means, variances = np.empty((2, len(actual), len(tested)))
     totals, drawn = np.zeros((2, RUNS, len(actual)))
     for column, row in enumerate(tested):
-        pool = (split.position >= split.train_from[row]) & (split.position < split.train_to[row])
-        pool &= split.fold != split.fold[row]
-        pool[row] = self_guess or not pool.any()
-        distances = np.abs(actual.compress(pool, axis=1) - actual[:, row, None])
+        train = (split.position >= split.train_from[row]) & (split.position < split.train_to[row])
+        train &= split.fold != split.fold[row]
+        train[row] = self_guess or not train.any()
+        distances = np.abs(actual.compress(train, axis=1) - actual[:, row, None])
         size = distances.shape[1]
         draws = random.integers(size, size=RUNS)
         totals += np.ascontiguousarray(distances.T).take(draws, axis=0, out=drawn, mode="clip")

@@ -21,7 +21,10 @@ UPPER_TAIL = {
 
 
 def fit_box_cox(errors: Floats) -> tuple[float, float]:
-    """The likeliest exponent within [-2, 2] for the pooled errors, and the shift for zeros."""
+    """The likeliest exponent within [-2, 2] for all the errors, and the shift for zeros.
+
+    Selection calls this in every fold, and SciPy's `boxcox_normmax` takes over 20 times as long.
+    """
     if errors.min() == errors.max():
         return 1.0, 0.0
     shift = 0.0 if errors.min() > 0 else float(errors[errors > 0].min() / 2)

@@ -77,8 +77,8 @@ def _rounded(keys: np.ndarray) -> np.ndarray:
     return np.rint(sizes * _SCALE[decades]) + 9e9 * decades
 
 
-def rank_sum(rows: Floats) -> Floats:
-    """Each pair's p-value under the unpaired test."""
+def rank_sum(rows: Floats) -> tuple[Floats, Floats]:
+    """The same as `signed_rank`, under the unpaired test."""
     count, n = rows.shape
     first, second = np.triu_indices(count, 1)
     levels = _levels(rows)
@@ -94,7 +94,7 @@ def rank_sum(rows: Floats) -> Floats:
     if n < EXACT_BELOW:
         exact = ties == 0
         p[exact] = _rank_sum_table(n)[(excess[exact] + n * n / 2).astype(np.intp)]
-    return p
+    return p, excess
 
 
 def dominance(rows: Floats) -> Ints:

@@ -4,7 +4,7 @@
 -- points: One for each method that it beats under each measure, and half for each that it ties.
 -- position: 1 is best; equal points go to the lower MAE, then the name.
 with contestants as (
-    select experiment, dataset, 'contestants' as pool, method,
+    select experiment, dataset, 'contestants' as method_set, method,
     from cell_status
     where contestant
 )

@@ -6,4 +6,4 @@
 select distinct experiment, dataset, exponent, shift, optimistic,
 from stored_clusters
 inner join datasets using (experiment, dataset)
-where pool = 'contestants'
+where method_set = 'contestants'

@@ -17,32 +17,9 @@ with pairs as (
     from stored_pairs
 ),
 
-entries as (
-    select
-        experiment,
-        dataset,
-        measure,
-        vector,
-        method,
-        value,
-        standing,
-        alpha,
-        measure_values.optimistic,
-    from measure_values
-    inner join measure_definitions using (experiment, measure)
-    inner join experiments using (experiment)
-    where in_contests
-),
-
 rivals as (
-    select
-        experiment,
-        dataset,
-        measure,
-        method as rival,
-        value as rival_value,
-        standing as rival_standing,
-    from entries
+    select experiment, dataset, measure, method as rival, value as rival_value, standing,
+    from measure_values
 )
 
 select
@@ -53,7 +30,7 @@ select
     rival,
     coalesce(p_adjusted, p_unadjusted) as p_value,
     dominance / (projects * projects) as cliffs_delta,
-    outcome_of(p_value, alpha, standing, rival_standing) as outcome,
+    outcome_of(p_value, alpha, own.standing, rivals.standing) as outcome,
     (cliffs_delta + 1) / 2 as a12,
     case
         when abs(cliffs_delta) < 0.147 then 'negligible'
@@ -64,7 +41,10 @@ select
     p_unadjusted,
     value,
     rival_value,
-    optimistic,
+    own.optimistic,
 from pairs
-inner join entries using (experiment, dataset, vector, method)
+inner join measure_definitions using (experiment, vector)
+inner join measure_values as own using (experiment, dataset, measure, method)
 inner join rivals using (experiment, dataset, measure, rival)
+inner join experiments using (experiment)
+where in_contests

@@ -5,13 +5,13 @@
 -- points: Its Borda points within the best group; null outside it.
 -- position: Its place within the best group; null outside it.
 with grouped as (
-    select experiment, dataset, pool, method, cluster,
+    select experiment, dataset, method_set, method, cluster,
     from stored_clusters
-    where pool = 'ensembles'
+    where method_set = 'ensembles'
 ),
 
 finalists as (
-    select experiment, dataset, pool, method,
+    select experiment, dataset, method_set, method,
     from grouped
     where cluster = 1
 )

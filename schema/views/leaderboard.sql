@@ -1,9 +1,5 @@
 -- One row per method: win_tie_loss summed over all datasets and measures.
 --
--- wins: Contests in which it was significantly better than the rival.
--- ties: Contests without a significant difference.
--- losses: Contests in which it was significantly worse.
--- wins_minus_losses: Wins less losses.
 -- position: 1 is best: fewest losses plus missed, then most wins, then the name.
 -- missed: Contests that it did not enter, having failed or not been run on a dataset.
 -- datasets: On how many datasets it has a result.

@@ -2,10 +2,6 @@
 -- have a result on all of them.
 --
 -- blocks: Within how many datasets the methods were ranked.
--- methods: How many methods were ranked.
--- chi2: The statistic, corrected for ties.
--- df: Its degrees of freedom.
--- critical_difference: By Nemenyi's test, mean ranks further apart than this differ.
 -- p_value: The chance of mean ranks this far apart if all methods were alike.
 select
     experiment,

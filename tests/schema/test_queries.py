@@ -111,7 +111,7 @@ def test_temporary_objects_and_pivots_work_read_only():
     ("text", "message"),
     [
         ("from mesures", 'Did you mean "measures"'),
-        ("from zzz", "The views are: .*leaderboard"),
+        ("from zzz", "Choose from .*leaderboard"),
         ("select mmer2 from measures", "mmer2.*mmer"),
         ("selec 1", "syntax error"),
         (" -- nothing", "empty"),

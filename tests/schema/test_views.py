@@ -329,12 +329,11 @@ def test_optimism_splits_the_gap_where_it_can(tmp_path):
 
 
 def test_a_built_in_measure_is_one_new_file(db, tmp_path):
-    package = shutil.copytree(
-        ROOT / "schema", tmp_path / "patched", ignore=shutil.ignore_patterns("*.pyc")
-    )
+    for folder in ("messages", "schema"):
+        package = shutil.copytree(ROOT / folder, tmp_path / "patched" / folder)
     [example] = re.findall(r"```sql\n(-- Root.*?)```", (ROOT / "docs/schema.md").read_text(), re.S)
     (package / "measures/rmse.sql").write_text(example)
-    code = """import patched
+    code = """from patched import schema as patched
 patched.query("select 1", "a.duckdb", write=True)
 print(patched.query("select rmse from measures where experiment = 'sliding'", "a.duckdb").rows)
 print(len(patched.query("from win_tie_loss where measure = 'rmse'", "a.duckdb")) > 0)"""

@@ -1,4 +1,4 @@
-"""Judging inside folds gives what the public views give."""
+"""Scoring inside folds gives what the public views give."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from effortdb import schema
-from effortdb.schema.selection import scoring
+from effortdb.schema.stored import steps
 
 OPTIONS = {"alpha": 0.05, "design": "oneway", "seed": 3}
 
@@ -61,7 +61,7 @@ def test_each_problems_winner_is_the_views_winner(tmp_path, monkeypatch, options
         bool_or(reasonable) from ensemble_comparison group by dataset order by dataset""",
         db,
     ).rows
-    monkeypatch.setattr(scoring, "BATCH", 700)
+    monkeypatch.setattr(steps, "BATCH", 700)
     actual, predicted = (np.hstack(part) for part in zip(*problems, strict=True))
     starts = np.cumsum([0, *(len(a) for a, _ in problems)])
     found = schema.shortlist(actual, predicted, starts, [0] * 6, names, **options)
@@ -69,7 +69,7 @@ def test_each_problems_winner_is_the_views_winner(tmp_path, monkeypatch, options
     assert len(set(expected)) > 3
 
 
-def test_groups_are_judged_apart_and_a_hopeless_one_keeps_its_lowest_mae():
+def test_groups_are_ranked_apart_and_a_hopeless_one_keeps_its_lowest_mae():
     actual, methods = made_up()
     predicted = [actual * 30, methods["m2"], actual * 20, methods["m1"], methods["m1"]]
     found = schema.shortlist(actual, predicted, [0, 30], [1, 0, 1, 0, 0], "vwxzy", **OPTIONS)

@@ -6,7 +6,7 @@ from filled import fill, filled, made_up
 
 from effortdb import schema
 from effortdb.schema import catalog
-from effortdb.schema.stored import refresh
+from effortdb.schema.stored import steps
 
 DATA = {"a": made_up(), "b": made_up(20), "c": made_up(12)}
 PER_DATASET = "comparisons win_tie_loss scott_knott scott_knott_esd normality sa_intervals friedman"
@@ -53,7 +53,7 @@ def test_the_bits_do_not_depend_on_batches_row_order_or_threads(con, monkeypatch
     before = everything(con), con.execute("from measures order by all").fetchall()
     con.execute("create or replace table predictions as from predictions order by hash(predicted)")
     con.execute("set threads = 3")
-    monkeypatch.setattr(refresh, "BATCH", 50)
+    monkeypatch.setattr(steps, "BATCH", 50)
     schema.invalidate(con, "e")
     schema.refresh(con)
     assert (everything(con), con.execute("from measures order by all").fetchall()) == before

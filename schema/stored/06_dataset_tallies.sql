@@ -1,5 +1,6 @@
+-- Inputs: stored_standings, measure_definitions, stored_pairs, experiments
 -- The outcomes of comparisons, counted now so that the leaderboard need not visit every pair.
--- Each pair is judged once, and entries go by number, which is several times faster.
+-- Each pair is decided once, and entries go by number, which is several times faster.
 insert into stored_tallies
 with entries as materialized (
     select

@@ -1,5 +1,12 @@
+-- Inputs: project_errors
 -- Each cell's errors in project order, so that all cells of a dataset are paired. They are packed
 -- once, because handing a list to Python costs far more than handing it bytes.
+create temp table if not exists vectors (
+    experiment varchar, dataset varchar, method varchar, projects bigint,
+    ae blob, mre blob, mer blob, bre blob, ibre blob,
+);
+
+insert into vectors
 select
     experiment,
     dataset,
@@ -11,5 +18,5 @@ select
     py_packed(list(bre order by project)) as bre,
     py_packed(list(ibre order by project)) as ibre,
 from project_errors
-where experiment = $experiment and dataset in $datasets and method in $methods
+where experiment = $experiment and dataset in $datasets and method in $contestants
 group by experiment, dataset, method

@@ -1,22 +1,23 @@
--- Scott-Knott groups within each pool, on errors under the pool's own Box-Cox transform.
+-- Inputs: method_sets, vectors, experiments
+-- Scott-Knott groups within each set of methods, on errors under the set's own Box-Cox transform.
 insert into stored_clusters
 with grouped as materialized (
     select
         experiment,
         dataset,
-        pool,
+        method_set,
         list(method order by method) as methods,
-        py_clusters(list(ae order by method), alpha, design) as found,
-    from pools
+        py_scott_knott_groups(list(ae order by method), alpha, design) as found,
+    from method_sets
     inner join vectors using (experiment, dataset, method)
     inner join experiments using (experiment)
-    group by experiment, dataset, pool, alpha, design
+    group by experiment, dataset, method_set, alpha, design
 )
 
 select
     experiment,
     dataset,
-    pool,
+    method_set,
     unnest(methods),
     unnest(found.clusters),
     unnest(found.means),

@@ -1,3 +1,4 @@
+-- Inputs: stored_standings
 -- Each measure's values across the datasets, for the contestants that have all of them.
 create or replace temp table overall_vectors as
 with complete as (
@@ -10,7 +11,9 @@ with complete as (
     from stored_standings
     where experiment = $experiment
     group by experiment, measure, method
-    having count(*) = $datasets
+    having count(*) > 1 and count(*) = (
+        select count(distinct dataset) from stored_standings where experiment = $experiment
+    )
 )
 
 select

@@ -1,3 +1,4 @@
+-- Inputs: splits, projects, experiments
 -- Random guessing, for each repeat of the given datasets.
 insert into stored_guessing
 select

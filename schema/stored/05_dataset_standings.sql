@@ -1,3 +1,4 @@
+-- Inputs: measure_values, measure_definitions
 -- Where each contestant stands under each measure.
 insert into stored_standings
 select experiment, dataset, measure, method, standing, standing_of(value, better),

@@ -1,3 +1,4 @@
+-- Inputs: vectors, experiments
 -- Friedman's test within each dataset, with projects as blocks.
 insert into stored_friedman
 select

@@ -1,11 +1,12 @@
--- All pairs of a dataset's contestants under one error vector, in one call.
+-- Inputs: vectors, experiments
+-- Wilcoxon tests of all pairs of a dataset's contestants under one error vector, in one call.
 insert into stored_pairs
 with tested as materialized (
     select
         experiment,
         dataset,
         list(method order by method) as methods,
-        py_pairs(list(struct_extract(vectors, $vector) order by method), test, correction = 'holm') as tests,
+        py_wilcoxon_pairs(list(struct_extract(vectors, $vector) order by method), test, correction = 'holm') as tests,
         projects,
     from vectors
     inner join experiments using (experiment)

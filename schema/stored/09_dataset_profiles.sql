@@ -1,3 +1,4 @@
+-- Inputs: stored_guessing, vectors, experiments, box_cox
 -- What else is known of each contestant: its effect size groups, SA interval and normality.
 insert into stored_profiles
 with guesses as (

@@ -1,7 +1,8 @@
+-- Inputs: overall_vectors
 -- Signed-rank tests across the datasets, with Holm's correction over each measure's pairs.
 insert into stored_overall_pairs
 with tested as materialized (
-    select experiment, measure, methods, py_overall_pairs(scores) as tests,
+    select experiment, measure, methods, py_wilcoxon_pairs(scores, 'signed_rank', true) as tests,
     from overall_vectors
 )
 
