@@ -1,8 +1,9 @@
 """Every command's arguments and help. It imports nothing heavy, so that help appears at once."""
 
 import argparse
-from difflib import get_close_matches
 from typing import Any
+
+from ..messages import suggestion
 
 QUERY_FORMATS = ("table", "csv", "json", "markdown", "latex", "html")
 TABLE_FORMATS = ("latex", "html", "markdown", "csv", "table")
@@ -11,12 +12,7 @@ TABLE_FORMATS = ("latex", "html", "markdown", "csv", "table")
 class _Parser(argparse.ArgumentParser):
     def _check_value(self, action: argparse.Action, value: Any) -> None:
         if action.choices and value not in action.choices:
-            close = get_close_matches(value, list(action.choices), 1)
-            hint = (
-                f'Did you mean "{close[0]}"?'
-                if close
-                else f"Choose from {', '.join(action.choices)}."
-            )
+            hint = suggestion(value, action.choices)
             raise argparse.ArgumentError(action, f'there is no "{value}". {hint}')
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from .. import reports, runner, schema
 from ..messages import counted, say
-from ..runner.commands import status
-from ..runner.study.errors import StudyError
+from ..runner import StudyError
 
 LEADERS = 15
 FAILURES_SHOWN = 10
@@ -27,7 +26,7 @@ def run_command(study: str, db: str, report: str | None, **options: Any) -> int:
     outcome = runner.run(study, db, **options)
     name, cells = outcome.experiment, counted(outcome.cells, "cell")
     if options["dry_run"]:
-        _show(status.rows_of([*outcome.pending.items()], ("dataset", "cells_to_compute")), "table")
+        _show(schema.Rows.of([*outcome.pending.items()], ("dataset", "cells_to_compute")), "table")
         print(f"{name}: {sum(outcome.pending.values()):,} of {cells} would be computed.")
         return 0
     failed = len(outcome.failures)
@@ -49,9 +48,7 @@ def run_command(study: str, db: str, report: str | None, **options: Any) -> int:
 def sql_command(text: str | None, db: str, write: bool, format: str, **look: Any) -> None:
     def answer(text: str) -> None:
         if write:
-            from ..runner.store.journal import commit_waiting
-
-            commit_waiting(Path(db), wait=10)
+            runner.commit_waiting(Path(db), wait=10)
         rows = schema.query(text, db, write=write)
         _notice(db)
         _show(rows, format, **look)
@@ -65,22 +62,20 @@ def sql_command(text: str | None, db: str, write: bool, format: str, **look: Any
 
 
 def rerun_command(db: str, format: str, **options: Any) -> int:
-    from ..runner.commands.rerun import Change, changes
-
-    found = changes(db, **options)
+    found, columns = runner.changes(db, **options), runner.Change._fields
     if not found:
         say("No cell matches, so nothing was recomputed.")
         return 0
     counts = Counter(change.outcome for change in found)
     shown = [
         at
-        for at in range(len(Change._fields))
+        for at in range(len(columns))
         if format != "table" or any(one[at] is not None for one in found)
     ]
     records = [
         ["" if one[at] is None and format == "table" else one[at] for at in shown] for one in found
     ]
-    _show(status.rows_of(records, [Change._fields[at] for at in shown]), format)
+    _show(schema.Rows.of(records, [columns[at] for at in shown]), format)
     summary = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
     say(f"Recomputed {counted(len(found), 'cell')}: {summary}.")
     return int("failed" in counts)
@@ -92,7 +87,7 @@ def table_command(
     if name is None and (options["datasets"] or options["methods"]):
         raise StudyError("Give the table's name first, as in: effortdb table borda --dataset china")
     if name is None:
-        _show(status.rows_of([*reports.table_names().items()], ("table", "shows")), "table")
+        _show(schema.Rows.of([*reports.table_names().items()], ("table", "shows")), "table")
     else:
         sys.stdout.write(reports.table(name, db, names=dict(names or ()), **options))
         _notice(db)
@@ -124,7 +119,7 @@ def export_command(folder: str | None, out: str | None, db: str, experiment: str
 
 def estimate_command(history: str, new: str, db: str, format: str, **options: Any) -> None:
     estimates = runner.estimate(history, new, **options)
-    _show(status.rows_of(estimates.rows, estimates.columns), format)
+    _show(schema.Rows.of(estimates.rows, estimates.columns), format)
     sys.stdout.flush()
     for message in estimates.messages:
         say(message)
@@ -148,19 +143,19 @@ def init_command(file: str, db: str, out: str | None, **options: Any) -> None:
 
 def status_command(db: str, experiment: str | None, format: str) -> None:
     _notice(db)
-    _show(status.status_rows(db, experiment), format)
-    if format == "table" and (failures := status.failure_rows(db, experiment)):
+    _show(runner.status_rows(db, experiment), format)
+    if format == "table" and (failures := runner.failure_rows(db, experiment)):
         print("\nFailed cells:")
         for name, dataset, method, error in failures:
             print(f"  {name}: {method} on {dataset}: {error}")
 
 
 def datasets_command(db: str, format: str) -> None:
-    _show(status.dataset_rows(), format)
+    _show(runner.dataset_rows(), format)
 
 
 def methods_command(db: str, format: str) -> None:
-    _show(status.method_rows(), format)
+    _show(runner.method_rows(), format)
 
 
 def drop_command(name: str | None, experiment: str | None, db: str, unused: bool) -> None:

@@ -8,8 +8,8 @@ import threading
 def watch() -> list[int]:
     """Returns the signals received so far, since a library may disguise the exception."""
     received: list[int] = []
-    ear, mouth = socket.socketpair()
-    mouth.setblocking(False)
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
 
     def stop(number: int, _: object) -> None:
         received.append(number)
@@ -17,8 +17,8 @@ def watch() -> list[int]:
 
     def listen() -> None:
         # Python runs `stop` only between statements, but writes to this socket straight away.
-        with ear, mouth:
-            while numbers := ear.recv(16):
+        with reader, writer:
+            while numbers := reader.recv(16):
                 if {signal.SIGINT, signal.SIGTERM} & set(numbers):
                     from ..schema import interrupt
 
@@ -26,6 +26,6 @@ def watch() -> list[int]:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    signal.set_wakeup_fd(mouth.fileno())
+    signal.set_wakeup_fd(writer.fileno())
     threading.Thread(target=listen, daemon=True).start()
     return received

@@ -10,44 +10,61 @@ if TYPE_CHECKING:
     from .commands.estimate import Estimates, estimate
     from .commands.import_predictions import import_predictions
     from .commands.replication import export, import_package
-    from .commands.rerun import rerun
+    from .commands.rerun import Change, changes, rerun
     from .commands.run import Outcome, run
-    from .commands.status import datasets, failures, methods, status
+    from .commands.status import (
+        dataset_rows,
+        datasets,
+        failure_rows,
+        failures,
+        method_rows,
+        methods,
+        status,
+        status_rows,
+    )
+    from .store.journal import commit_waiting
     from .study.load import bundled_studies
 
 __all__ = [
+    "Change",
     "Estimates",
     "Outcome",
     "RunError",
     "StudyError",
     "bundled_studies",
+    "changes",
+    "commit_waiting",
+    "dataset_rows",
     "datasets",
     "drop",
     "estimate",
     "export",
+    "failure_rows",
     "failures",
     "import_package",
     "import_predictions",
+    "method_rows",
     "methods",
     "rerun",
     "run",
     "status",
+    "status_rows",
 ]
 
-_HOMES = {
-    "commands.drop": ("drop",),
-    "commands.estimate": ("Estimates", "estimate"),
-    "commands.import_predictions": ("import_predictions",),
-    "commands.status": ("datasets", "failures", "methods", "status"),
-    "commands.replication": ("export", "import_package"),
-    "commands.rerun": ("rerun",),
-    "commands.run": ("Outcome", "run"),
-    "study.load": ("bundled_studies",),
+_MODULES = {
+    "commands.drop": "drop",
+    "commands.estimate": "Estimates estimate",
+    "commands.import_predictions": "import_predictions",
+    "commands.replication": "export import_package",
+    "commands.rerun": "Change changes rerun",
+    "commands.run": "Outcome run",
+    "store.journal": "commit_waiting",
+    "study.load": "bundled_studies",
 }
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f".{module}", __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    homes = (module for module, names in _MODULES.items() if name in names.split())
+    return getattr(import_module(f".{next(homes, 'commands.status')}", __name__), name)

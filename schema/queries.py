@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -34,6 +34,16 @@ class Rows:
     columns: list[str]
     types: list[str]  # DuckDB's names, such as DOUBLE or VARCHAR[]
     rows: list[tuple[Any, ...]]
+
+    @classmethod
+    def of(cls, records: Iterable[Iterable[Any]], columns: Sequence[str]) -> "Rows":
+        """Rows that no query made, to be shown like those that one did."""
+        return cls(list(columns), ["ANY"] * len(columns), [tuple(record) for record in records])
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=self.columns)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.rows)

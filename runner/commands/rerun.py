@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...messages import counted, listed, say
-from ...schema import DEFAULT_DB, LockedError, connect
+from ...schema import DEFAULT_DB, LockedError, Rows, connect
 from ...schema.database import Location
 from ..compute.result import Result
 from ..grouping import grouped
@@ -30,7 +30,6 @@ from ..study.load import StudyFile, StudyLike, read_study, restored, validated
 from ..user_code.collect import outside_code
 from .cell_filter import Wanted, chosen_cells
 from .run import DEFAULT_WAIT
-from .status import frame_of, rows_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +56,7 @@ def rerun(db: Location = DEFAULT_DB, **options: Any) -> "pd.DataFrame":
     own that were Python objects, or whose files have moved. `jobs`, `scheduler`, `wait` and
     `progress` are as for `run`. Returns one row for each cell, saying how far it moved.
     """
-    return frame_of(rows_of(changes(db, **options), Change._fields))
+    return Rows.of(changes(db, **options), Change._fields).frame()
 
 
 def changes(

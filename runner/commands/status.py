@@ -1,7 +1,6 @@
 """What is available, and how far each experiment has come."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...messages import suggestion
 from ...schema import DEFAULT_DB, Rows, query
@@ -37,16 +36,6 @@ order by experiment, dataset, method
 """
 
 
-def rows_of(records: Sequence[Any], columns: Sequence[str]) -> Rows:
-    return Rows(list(columns), ["ANY"] * len(columns), [tuple(record) for record in records])
-
-
-def frame_of(rows: Rows) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows.rows, columns=rows.columns)
-
-
 def status_rows(db: "Location" = DEFAULT_DB, experiment: str | None = None) -> Rows:
     rows = query(_PROGRESS, db, params=[experiment])
     if experiment is not None and not rows.rows:
@@ -65,7 +54,7 @@ def dataset_rows() -> Rows:
     from ...data import catalogue
 
     columns = ("name", "projects", "target", "unit", "dated", "synthetic", "available", "credit")
-    return rows_of([[entry[key] for key in columns] for entry in catalogue()], columns)
+    return Rows.of([[entry[key] for key in columns] for entry in catalogue()], columns)
 
 
 def method_rows() -> Rows:
@@ -87,24 +76,24 @@ def method_rows() -> Rows:
         for name, spec, kind in found
     ]
     records += [(name, "combiner", "", summary) for name, summary in COMBINERS.items()]
-    return rows_of(records, ("name", "kind", "parameters", "summary"))
+    return Rows.of(records, ("name", "kind", "parameters", "summary"))
 
 
 def status(db: "Location" = DEFAULT_DB, *, experiment: str | None = None) -> "pd.DataFrame":
     """One row for each experiment: how many of its cells are done, failed and pending."""
-    return frame_of(status_rows(db, experiment))
+    return status_rows(db, experiment).frame()
 
 
 def failures(db: "Location" = DEFAULT_DB, *, experiment: str | None = None) -> "pd.DataFrame":
     """The failed cells and their errors. `cell_status` also has the tracebacks."""
-    return frame_of(failure_rows(db, experiment))
+    return failure_rows(db, experiment).frame()
 
 
 def datasets() -> "pd.DataFrame":
     """The catalogue of datasets. Nothing is downloaded."""
-    return frame_of(dataset_rows())
+    return dataset_rows().frame()
 
 
 def methods() -> "pd.DataFrame":
     """The built-in preprocessors, filters, learners and combiners, with their defaults."""
-    return frame_of(method_rows())
+    return method_rows().frame()
