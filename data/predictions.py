@@ -7,7 +7,8 @@ from typing import Any
 
 from .clean.columns import Reader
 from .read.files import read_table
-from .read.limits import MAX_PREDICTION_BYTES, check_predictions
+from .read.limits import PREDICTIONS
+from .read.table import as_text
 
 _INFINITY = re.compile(r"\s*([-+]?)(?:inf|infinity|∞)\s*", re.IGNORECASE)
 
@@ -22,20 +23,18 @@ def read_columns(
 
     Those in `numeric` hold floats, with NaN for a blank; the others hold their text, trimmed.
     """
-    table = read_table(
-        path_or_frame, required, check=check_predictions, max_bytes=MAX_PREDICTION_BYTES
-    )
+    table = read_table(path_or_frame, required, limits=PREDICTIONS)
     reader, columns = Reader(table), {}
     for name in [*required, *filter(table.matches, optional)]:
         index = table.find(name)
         cells = table.columns[index]
         if name not in numeric:
-            columns[name] = list(map(str.strip, cells))
+            columns[name] = [as_text(cell).strip() for cell in cells]
             continue
         column = reader.numbers(index)
         columns[name] = column.values.tolist()
         for row, cause in column.faults.items():
-            if not (infinity := _INFINITY.fullmatch(cells[row])):
+            if not (infinity := _INFINITY.fullmatch(as_text(cells[row]))):
                 raise table.error(row, index, cause)
             columns[name][row] = -math.inf if infinity[1] == "-" else math.inf
     return columns

@@ -1,54 +1,23 @@
 """What each column of a table holds: numbers, dates, ratings or words."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.table import RawTable
+from ..read.table import Cell, RawTable, as_text
 from ..spelling import caseless, quote, tidy
-from . import numerals
-from .dates import from_number, parse_date
+from . import dates, numerals
+from .missing import is_error, is_missing, is_no_number, is_value
 from .ratings import meaning, scale_for
 
 Rows = NDArray[np.intp]
-
-_MISSING = {
-    "",
-    "?",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "#na",
-    "<na>",
-    "nan",
-    "nat",
-    "null",
-    "-",
-    "–",
-    "—",
-}
-_NO_NUMBER = {"none", "unknown", "missing", "tbd", "tbc", ".", "--"}  # but fair names for a level
-_DAY_AND_MONTH = re.compile(r"(?<!\d)\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
-_YEAR_LAST = re.compile(r"(?:\d\d?\.|\d{3,4})(?:19|20)\d\d")  # 03.2024 and 31012024
-_SHORT_DATE = re.compile(r"\s*(\d\d)[-/.]\d\d?[-/.](\d\d?)(?!\d)")
-
-
-def is_missing(cell: str) -> bool:
-    return caseless(cell) in _MISSING
-
-
-def is_error(cell: str) -> bool:
-    """Whether a spreadsheet wrote this for a formula that failed, or that it never worked out."""
-    cell = cell.strip()
-    return cell[:1] == "=" or (cell[:1] == "#" and (cell[-1] in "!?" or cell.startswith("###")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +54,14 @@ class Reader:
         return column.values[rows]
 
     def cells(self, index: int, rows: Rows) -> list[str]:
+        """The cells as they are written."""
         cells = self.table.columns[index]
         positions: list[int] = rows.tolist()
-        return [cells[row] for row in positions]
+        return [as_text(cells[row]) for row in positions]
+
+    def texts(self, index: int, rows: Rows) -> list[str]:
+        """Free text, with "" where there is none."""
+        return ["" if is_missing(cell) else cell for cell in self.cells(index, rows)]
 
     def words(self, index: int, rows: Rows) -> list[str | None]:
         """The cells as text, with 3.0 and 3 spelled alike."""
@@ -107,9 +81,10 @@ class Reader:
         if decimal == "." and (values := numerals.plain(cells)) is not None:
             return Column("number", values)
 
-        def read(cell: str) -> float | str:
+        def read(cell: Cell) -> float | str:
             value = numerals.parse(cell, decimal or ".")
             other = numerals.parse(cell, "." if decimal == "," else ",")
+            cell = as_text(cell)
             if decimal is None and doubtful and None not in (value, other) and value != other:
                 return (
                     f"{quote(cell)} could be {value:g} or {other:g}. "
@@ -129,67 +104,64 @@ class Reader:
                 )
             return f"{quote(cell)} is not a number. Correct it, or leave the cell empty."
 
-        return _column("number", cells, {cell: read(cell) for cell in set(cells)})
+        return _column("number", cells, read)
 
-    def dates(self, index: int) -> Column:
-        """A column that has to hold dates. Years and other counts of time stay as they are."""
-        column, cells = self[index], self.table.columns[index]
-        if column.kind != "number":
-            return column if column.kind == "date" else self._dates(index)
-        if 2 * sum(bool(_YEAR_LAST.fullmatch(c.strip())) for c in cells) > sum(map(bool, cells)):
-            return self._dates(index)  # as numbers, these would be in the wrong order
-        known = np.unique(column.values[~np.isnan(column.values)]).tolist()
-        days = {value: from_number(value) for value in known}
-        if 2 * sum(day is not None for day in days.values()) <= len(days):
-            return column
-        read = {
-            cell: column.faults.get(row) or days.get(value) or _not_a_date(cell)
-            for row, (cell, value) in enumerate(zip(cells, column.values.tolist(), strict=True))
-        }
-        return _column("date", cells, read)
+    def dates(self, index: int, *, latest: bool = False) -> Column:
+        """A column that has to hold dates. Years and other counts of time stay as they are.
+
+        A cell such as 2024-02 gives its first moment, or with `latest` its last.
+        """
+        cells = self.table.columns[index]
+        if self._kind(index) == "number" and not dates.has_year_last(cells):
+            numbers = self.numbers(index).values.tolist()
+            days = {value: dates.from_number(value) for value in numbers if value == value}
+            if 2 * sum(day is not None for day in days.values()) <= len(days):
+                return self.numbers(index)
+            cells = [days.get(value) or cell for cell, value in zip(cells, numbers, strict=True)]
+        orders = {self.date_order} if self.date_order else dates.orders(cells)
+        if not orders and dates.need_order(cells):
+            others = set().union(*map(dates.orders, self.table.columns))
+            orders = others if len(others) == 1 else set()
+        is_year_first = not self.date_order and dates.like_year_first(cells)
+        return _column("date", cells, lambda cell: dates.read(cell, orders, is_year_first, latest))
 
     def on_scale(self, index: int, scale: dict[str, float]) -> Column:
         """A column of ratings, or of yes and no, which may also be given as their numbers."""
 
-        def read(cell: str) -> float | str:
+        def read(cell: Cell) -> float | str:
             for value in (numerals.parse(cell, "."), numerals.parse(cell, ",")):
                 if value is not None and min(scale.values()) <= value <= max(scale.values()):
                     return value
-            value = meaning(cell, scale)
+            value = meaning(cell := as_text(cell), scale)
             return f"{quote(cell)} is not one of {', '.join(scale)}." if value is None else value
 
-        cells = self.table.columns[index]
-        column = _column("scale", cells, {cell: read(cell) for cell in set(cells)})
-        return Column("scale", column.values, column.faults, scale)
+        return replace(_column("scale", self.table.columns[index], read), scale=scale)
 
-    def _read(self, index: int) -> Column:
-        cells = self.table.columns[index]
-        nothing = np.full(len(cells), math.nan)
-        # What a column holds is judged on a spread of its cells; all of them are then read.
-        filled = list(filter(None, cells))
+    def _kind(self, index: int) -> Literal["number", "date", "text", "empty"]:
+        """What a column holds is judged on a spread of its cells."""
+        filled = [cell for cell in self.table.columns[index] if cell != ""]
         spread = filled[:: len(filled) // 100 + 1]
         if spread and numerals.plain(spread) is not None:
-            return self.numbers(index)
-        sample = Counter(spread)
-        if not any(map(_is_value, sample)):
-            sample = Counter(filled)
-        sample = {cell: count for cell, count in sample.items() if _is_value(cell)}
+            return "number"
+        sample = list(filter(is_value, spread)) or list(islice(filter(is_value, filled), 100))
         if not sample:
-            return Column("empty", nothing)
+            return "empty"
+        bare = numerals.without_unit(sample)
+        if 2 * sum(map(numerals.is_number, bare)) >= len(sample):
+            return "number"
+        return "date" if 2 * sum(map(dates.is_date, sample)) >= len(sample) else "text"
 
-        def mostly(test: Callable[[str], bool]) -> bool:
-            return 2 * sum(n for cell, n in sample.items() if test(cell)) >= sum(sample.values())
+    def _read(self, index: int) -> Column:
+        cells, kind = self.table.columns[index], self._kind(index)
+        if kind in ("number", "date"):
+            return self.numbers(index) if kind == "number" else self.dates(index)
+        if kind == "text":
+            words = [as_text(cell) for cell in set(cells) if not is_missing(cell)]
+            if scale := scale_for(self.table.names[index], words, self.table.names):
+                return self.on_scale(index, scale)
+        return Column(kind, np.full(len(cells), math.nan))
 
-        if numerals.without_unit(spread) is not spread or mostly(numerals.is_number):
-            return self.numbers(index)
-        if mostly(lambda cell: any(parse_date(cell, way) is not None for way in ("dmy", "mdy"))):
-            return self._dates(index)
-        words = [cell for cell in set(filled) if not is_missing(cell)]
-        if scale := scale_for(self.table.names[index], words, self.table.names):
-            return self.on_scale(index, scale)
-        return Column("text", nothing)
-
-    def _decimal(self, cells: Sequence[str]) -> tuple[str | None, str | None]:
+    def _decimal(self, cells: Sequence[Cell]) -> tuple[str | None, str | None]:
         """The column's decimal mark, by its own cells or else the file's; and a doubtful cell."""
         if self.decimal:
             return self.decimal, None
@@ -214,46 +186,10 @@ class Reader:
     def _file_marks(self) -> set[str]:
         marks = set()
         for cells in self.table.columns:
-            sample = [cell for cell in cells[:200] if _is_value(cell)]
+            sample = [cell for cell in cells[:200] if is_value(cell)]
             if 2 * sum(map(numerals.is_number, sample)) > len(sample):
                 marks.update(mark for mark, count in numerals.marks(cells)[0].items() if count)
         return marks
-
-    def _dates(self, index: int) -> Column:
-        cells = self.table.columns[index]
-        orders = {self.date_order} if self.date_order else _orders(cells)
-        if not orders:
-            others = set().union(*map(_orders, self.table.columns))
-            orders = others if len(others) == 1 else set()
-        is_year_first = not self.date_order and _like_year_first(cells)
-
-        def read(cell: str) -> float | str:
-            if is_year_first and _SHORT_DATE.match(cell):
-                return (
-                    f"{quote(cell)} could have the year first. Write the years in full, as in "
-                    "2024-01-31, or set `date_order` if the year is last."
-                )
-            days = {parse_date(cell, order) for order in orders or ("dmy", "mdy")}
-            if days == {None}:
-                return _not_a_date(cell)
-            if len(days) == 1:
-                return days.pop() or 0.0
-            if orders:
-                return (
-                    f"{quote(cell)} is among dates written both day first and month first. "
-                    "Write them in one way, such as 2024-01-31."
-                )
-            return (
-                f"{quote(cell)} could have the day or the month first. "
-                'Say which: date_order = "dmy" or date_order = "mdy".'
-            )
-
-        return _column("date", cells, {cell: read(cell) for cell in set(cells)})
-
-
-def _is_value(cell: str) -> bool:
-    word = caseless(cell)
-    return word not in _MISSING and word not in _NO_NUMBER and not is_error(cell)
 
 
 def _word(cell: str) -> str:
@@ -261,46 +197,23 @@ def _word(cell: str) -> str:
     return word[:-2] if word.endswith(".0") and word[:-2].isdecimal() else word
 
 
-def _not_a_date(cell: str) -> str:
-    return f"{quote(cell)} is not a date. Write it like 2024-01-31, and check `date_order` if set."
-
-
-def _like_thousands(cells: Sequence[str]) -> bool:
+def _like_thousands(cells: Sequence[Cell]) -> bool:
     """Whether 1.200 stands among whole numbers such as 950, where it is hardly 1.2."""
-    whole = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 10]
+    whole = [
+        int(cell) for cell in map(as_text, cells) if cell.strip().isdecimal() and len(cell) < 10
+    ]
     return bool(whole) and 100 <= float(np.median(whole)) <= max(whole) < 1000
 
 
-def _like_year_first(cells: Sequence[str]) -> bool:
-    """Whether dates such as 21-03-09 would be a few days of the month, spread over decades."""
-    ends = np.array([m.groups() for m in map(_SHORT_DATE.match, set(cells)) if m], dtype=int)
-    if len(ends) < 5:
-        return False
-    first, last = ends.T
-    return bool(first.min() > 1 and last.max() <= 31 and np.ptp(last) > max(15, 2 * np.ptp(first)))
-
-
-def _orders(cells: Sequence[str]) -> set[str]:
-    """The orders of day and month that some cell leaves no doubt about."""
-    orders = set()
-    for cell in set(cells):
-        if _DAY_AND_MONTH.search(cell):
-            fits = [order for order in ("dmy", "mdy") if parse_date(cell, order) is not None]
-            if len(fits) == 1 or (fits and cell.count(".") == 2):  # 01.02.2024 is never American
-                orders.add(fits[0])
-    return orders
-
-
 def _column(
-    kind: Literal["number", "date", "scale"], cells: Sequence[str], read: dict[str, float | str]
+    kind: Literal["number", "date", "scale"],
+    cells: Sequence[Cell],
+    read: Callable[[Cell], float | str],
 ) -> Column:
-    """A column from the value, or the fault, of each distinct cell."""
-    causes = {
-        cell: cause
-        for cell, cause in read.items()
-        if isinstance(cause, str) and (_is_value(cell) or is_error(cell))
-    }
-    values = {cell: math.nan if isinstance(value, str) else value for cell, value in read.items()}
+    """`read` gives a cell's value or its fault, and is asked once for each distinct cell."""
+    results = {cell: read(cell) for cell in set(cells)}
+    causes = {c: why for c, why in results.items() if isinstance(why, str) and not is_no_number(c)}
+    values = {c: math.nan if isinstance(value, str) else value for c, value in results.items()}
     faults = {row: causes[cell] for row, cell in enumerate(cells) if cell in causes}
     return Column(kind, np.array([values[cell] for cell in cells], dtype=float), faults)
 

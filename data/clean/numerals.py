@@ -4,11 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.table import Number
+from ..read.table import Cell
 
 _PLAIN = re.compile(r"[-+0-9.eE \n]*")
 _DRESSED = re.compile(r"([-+]?) ?[$€£¥₹]? ?([-+]?[0-9.,][-+0-9.,eE '’]*?) ?([$€£¥₹%]?)")
@@ -30,11 +31,10 @@ _WRITTEN = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
-def parse(cell: str, decimal: str) -> float | None:
+def parse(cell: Cell, decimal: str) -> float | None:
     """The finite number in a cell under one decimal mark, if it holds one."""
-    if isinstance(cell, Number):
-        value = float(cell)
-        return value if math.isfinite(value) else None
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, float) and math.isfinite(cell) else None
     if len(cell) > 60:
         return None
     if not cell.isascii():
@@ -50,40 +50,42 @@ def parse(cell: str, decimal: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def is_number(cell: str) -> bool:
+def is_number(cell: Cell) -> bool:
     return parse(cell, ".") is not None or parse(cell, ",") is not None
 
 
-def without_unit(cells: Sequence[str]) -> Sequence[str]:
+def without_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
     """The cells without the "h" of "120 h", if the numbers are followed by that same unit."""
     units = set()
     for cell in dict.fromkeys(cells[:200]):
-        if unit := _UNIT.search(cell):
+        if isinstance(cell, str) and (unit := _UNIT.search(cell)):
             units.add(unit[1].lower())
         if len(units) > 1 or is_number(cell):
             return cells
     if not units:
         return cells
-    bare = [_UNIT.sub(lambda unit: "" if unit[1].lower() in units else unit[0], c) for c in cells]
+    bare = [
+        _UNIT.sub(lambda unit: "" if unit[1].lower() in units else unit[0], str(c)) for c in cells
+    ]
     return bare if 2 * sum(map(is_number, bare)) >= sum(map(bool, cells)) else cells
 
 
-def plain(cells: Sequence[str]) -> NDArray[np.float64] | None:
+def plain(cells: Sequence[Any]) -> NDArray[np.float64] | None:
     """The quick reading of a column that holds only blanks and numbers as programs write them."""
-    if not _PLAIN.fullmatch("\n".join(cells)):
+    if not _PLAIN.fullmatch("\n".join([cell for cell in cells if isinstance(cell, str)])):
         return None
     try:
-        values = np.array([float(cell) if cell else math.nan for cell in cells])
-    except ValueError:
+        values = np.array([math.nan if cell == "" else float(cell) for cell in cells])
+    except (ValueError, TypeError):
         return None
     return None if np.isinf(values).any() else values
 
 
-def marks(cells: Iterable[str]) -> tuple[dict[str, int], str | None]:
+def marks(cells: Iterable[Cell]) -> tuple[dict[str, int], str | None]:
     """How many cells can be read with only one decimal mark, and a cell that either would suit."""
     votes, doubtful = {".": 0, ",": 0}, None
     for cell in cells:
-        if ("." in cell or "," in cell) and not isinstance(cell, Number):
+        if isinstance(cell, str) and ("." in cell or "," in cell):
             point, comma = parse(cell, "."), parse(cell, ",")
             if (point is None) != (comma is None):
                 votes["." if comma is None else ","] += 1

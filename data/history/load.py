@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from ...messages import counted, listed
-from ..clean.columns import Reader, Rows, category_codes, is_missing
+from ..clean.columns import Reader, Rows, category_codes
+from ..clean.missing import is_missing
 from ..clean.ratings import multipliers, off_scale
-from ..clean.rows import refuse_totals, without_units
+from ..clean.totals import refuse_totals
+from ..clean.units import without_units
 from ..dataset import DataError, Dataset, Source
 from ..leaks.evidence import middle
 from ..leaks.guard import find_leaks

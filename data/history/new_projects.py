@@ -9,7 +9,7 @@ from ...messages import counted, listed
 from ..clean import numerals
 from ..clean.columns import Column, Reader, Rows
 from ..clean.ratings import YES_NO, multipliers
-from ..clean.rows import refuse_totals
+from ..clean.totals import refuse_totals
 from ..dataset import DataError, Dataset, Feature, NewProjects, Source
 from ..spelling import caseless, quote
 from .load import open_source

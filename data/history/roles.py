@@ -10,7 +10,7 @@ from ...messages import listed
 from ..clean.columns import Reader, Rows, category_codes
 from ..dataset import DataError, Dataset, Feature, Source
 from ..names import suggests
-from ..read.table import RawTable
+from ..read.table import RawTable, filled
 from ..spelling import quote
 
 _DROPPED = "named in `drop`"
@@ -157,7 +157,7 @@ def _choose(reader: Reader, roles: Roles, source: Source) -> tuple[list[int], di
     is_public = source.path is None and source.frame is None
     chosen, left_out = [], {}
     for index in range(len(table.names)):
-        if index == roles.target or not (table.names[index] or any(table.columns[index])):
+        if index == roles.target or not (table.names[index] or filled(table.columns[index])):
             continue
         is_accepted = index in accepted or (source.columns == "published" and is_public)
         if index in dropped:

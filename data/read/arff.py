@@ -4,7 +4,7 @@ import re
 
 from ..dataset import DataError
 from ..spelling import quote, tidy
-from .limits import check_shape
+from .limits import HISTORY
 from .table import RawTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -43,7 +43,7 @@ def read_arff(text: str, place: str) -> RawTable:
             first = _VALUE.match(line[match.end() :].rsplit("}", 1)[0])
         zeros.append(_unquote(first[1]) if first else "0")
         names.append(tidy(_unquote(match[1])))
-        check_shape(place, 0, len(names))
+        HISTORY.check_shape(place, 0, len(names))
     else:
         raise DataError(f"{place} has no @data line, so it is not a whole ARFF file.")
 
@@ -58,7 +58,7 @@ def read_arff(text: str, place: str) -> RawTable:
             )
         rows.append(values)
         numbers.append(number)
-        check_shape(place, len(rows), len(names))
+        HISTORY.check_shape(place, len(rows), len(names))
     columns = list(zip(*rows, strict=True)) or [() for _ in names]
     return RawTable(place, names, list(columns), numbers, ".", nominal)
 

@@ -1,41 +1,58 @@
 """A file's cells under their column names, before any of them is given a meaning."""
 
-from collections.abc import Callable, Iterator, Sequence
+import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 from ...messages import listed, suggestion
 from ..dataset import DataError
 from ..spelling import caseless, loose, quote, tidy
 
-Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
+# A blank is "". What a file stored as a number or a date stays one, beyond any doubt about its
+# decimal mark or its order of day and month.
+Cell = str | float | dt.datetime
+Row = tuple[int, Sequence[Cell]]  # its number in the file, and its cells
 
 
-class Number(str):
-    """A cell that its file stored as a number, so that its decimal mark is beyond doubt."""
-
-    __slots__ = ()
-
-
-class Merged(Number):
+class Merged(float):
     """A number that a workbook shows once across this row and the one above."""
 
-    __slots__ = ()
+
+def as_cell(value: Any) -> Cell:
+    """A value of a workbook or a frame. A length of time is given in hours."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int) and abs(value) > 2**53:
+        return str(value)  # a long id, which would lose digits
+    if isinstance(value, float | int | Decimal | Real):
+        return float(value)
+    if isinstance(value, dt.date):
+        return dt.datetime(*value.timetuple()[:6])
+    if isinstance(value, dt.time):
+        value = dt.timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
+    return value.total_seconds() / 3600 if isinstance(value, dt.timedelta) else str(value)
 
 
-@dataclass(frozen=True)
-class RowSource:
-    """One way to see a file as rows: a sheet, or the text split on one separator."""
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    return str(cell).removesuffix(".0" if isinstance(cell, float) else " 00:00:00")
 
-    label: str
-    rows: Callable[[], Iterator[Row]]  # the rows that are not blank
-    separator: str | None = None
+
+def filled(cells: Sequence[Cell]) -> int:
+    return len(cells) - cells.count("")
 
 
 @dataclass
 class RawTable:
     place: str  # how messages name it
     names: list[str]  # "" where a column has no heading
-    columns: list[Sequence[str]]
+    columns: list[Sequence[Cell]]
     rows: Sequence[int]  # each row's number as an editor or a spreadsheet shows it
     decimal: str | None = None  # the decimal mark that the format implies or makes likely
     nominal: set[int] = field(default_factory=set)  # columns that the file declares as categories

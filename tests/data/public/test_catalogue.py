@@ -170,6 +170,6 @@ def test_loading_the_comba_datasets_imports_nothing_heavy(public_data):
     script = (
         "import sys; from effortdb.data import *\n"
         "for name in catalogue_names()[:20]: load(Source(name=name))\n"
-        "print(*{'pandas', 'pooch', 'duckdb', 'openpyxl', 'scipy'} & set(sys.modules))"
+        "print(*{'pandas', 'pooch', 'duckdb', 'python_calamine', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from effortdb.data import DataError, Source, load_new, read_columns, starter_study
 from effortdb.data.clean.dates import parse_date
 from effortdb.data.clean.numerals import parse
-from effortdb.data.read import limits
 from effortdb.data.read.arff import read_arff
+from effortdb.data.read.limits import HISTORY
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -127,7 +127,7 @@ def test_damaged_files_end_in_a_result_or_our_error(tmp_path, kind, damage, runs
 
 def test_a_file_that_is_too_large_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(limits.MAX_BYTES + 2**20)
+        file.truncate(HISTORY.size + 2**20)
     with pytest.raises(DataError, match="holds 257 MB; the limit is 256 MB"):
         read(tmp_path / "huge.csv")
 
@@ -135,18 +135,18 @@ def test_a_file_that_is_too_large_is_refused_unread(tmp_path):
 def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path):
     path = workbook(tmp_path)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/padding.xml", bytes(limits.MAX_BYTES))
+        archive.writestr("xl/padding.xml", bytes(HISTORY.size))
     with pytest.raises(DataError, match="unpacks to 256 MB"):
         read(path)
 
 
 def test_too_many_rows_or_columns_are_refused(tmp_path):
     with pytest.raises(DataError, match="more than 2,000 columns"):
-        read(save(tmp_path, "Effort" + ",a" * limits.MAX_COLUMNS + "\n1\n"))
+        read(save(tmp_path, "Effort" + ",a" * HISTORY.columns + "\n1\n"))
     with pytest.raises(DataError, match="more than 1,000,000 rows"):
-        read(save(tmp_path, "Size,Effort\n" + "1,2\n" * (limits.MAX_ROWS + 1)))
+        read(save(tmp_path, "Size,Effort\n" + "1,2\n" * (HISTORY.rows + 1)))
     with duckdb.connect() as connection:
-        rows = connection.sql(f"select 1 as Effort from range({limits.MAX_ROWS + 1})")
+        rows = connection.sql(f"select 1 as Effort from range({HISTORY.rows + 1})")
         rows.write_parquet(str(tmp_path / "long.parquet"))
     with pytest.raises(DataError, match="more than 1,000,000 rows"):
         read(tmp_path / "long.parquet")

@@ -1,4 +1,4 @@
-"""Rows that are not projects: units under the header, and totals."""
+"""Rows that sum up other rows, and must not pass for projects."""
 
 import re
 from collections import Counter
@@ -6,44 +6,13 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from ...messages import listed
 from ..read.table import RawTable
-from ..spelling import caseless, quote, tidy
-from .columns import Reader, Rows, is_missing
-from .numerals import is_number
+from ..spelling import caseless, quote
+from .columns import Reader, Rows
 
 _SUM = r"(?:grand |sub ?-?)?totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|somme|suma|σ|∑"
 _MEAN = "average|avg|mean|mittelwert|moyenne"
 _STATISTIC = rf"{_MEAN}|median|min|max|minimum|maximum|count|std ?dev"
-
-
-def without_units(table: RawTable, numeric: list[int]) -> RawTable:
-    """Take out a first row that has words where the `numeric` columns go on to have numbers."""
-    first = [cells[0] for cells in table.columns] if len(table.rows) > 1 else []
-    if not first or any(map(is_number, first)):
-        return table
-    units = [
-        i
-        for i in numeric
-        if not is_missing(first[i])
-        and not re.search(r"\d", first[i])
-        and any(map(is_number, table.columns[i][1:20]))
-    ]
-    for i in units:
-        is_shared = table.names[i + 1 : i + 2] == [""] and first[i + 1].strip()
-        if is_shared and any(map(is_number, table.columns[i + 1][1:20])):
-            cause = (
-                f"this heading stands over both {quote(first[i])} and {quote(first[i + 1])}. "
-                "Name the one that you mean, or give each column a heading of its own."
-            )
-            raise table.error(0, i, cause)
-    if units:
-        shown = listed((quote(cell) for cell in first if cell.strip()), 4)
-        table.notes.append(f"Row {table.rows[0]} ({shown}) was read as part of the header.")
-        table.names = [name or tidy(cell) for name, cell in zip(table.names, first, strict=True)]
-        table.columns = [cells[1:] for cells in table.columns]
-        table.rows = table.rows[1:]
-    return table
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -107,30 +76,31 @@ def _labelled(reader: Reader) -> dict[int, str]:
         column = reader[index]
         if column.kind == "number" and not column.faults:
             continue
-        labels = {cell for cell in set(cells) if len(cell) < 40 and word.search(cell)}
+        texts = (cell for cell in set(cells) if isinstance(cell, str))
+        labels = {cell for cell in texts if len(cell) < 40 and word.search(cell)}
         counts = Counter(cells) if labels else {}
         for row, cell in enumerate(cells if labels and column.kind != "scale" else ()):
             if cell in labels and _stands_out(reader.table, row, index, counts[cell]):
-                found[row] = cell
+                found[row] = str(cell)
     return found
 
 
 def _stands_out(table: RawTable, row: int, column: int, count: int) -> bool:
     """Whether a word labels its row: "Average" may be a level of complexity, "Total" a client."""
-    leads = not any(cells[row] for cells in table.columns[:column])
+    leads = all(cells[row] == "" for cells in table.columns[:column])
     return (leads and count == 1) or (
         count < 100 and _is_sparse(table, row) and _has_gaps(table, row)
     )
 
 
 def _is_sparse(table: RawTable, row: int) -> bool:
-    return 3 * sum(not cells[row].strip() for cells in table.columns) >= len(table.columns)
+    return 3 * sum(cells[row] == "" for cells in table.columns) >= len(table.columns)
 
 
 def _has_gaps(table: RawTable, row: int) -> bool:
     """Whether the row is blank where nearly all others are filled."""
-    blank = (cells for cells in table.columns if not cells[row].strip())
-    return any(4 * cells.count(cells[row]) <= max(len(cells), 4) for cells in blank)
+    blank = (cells for cells in table.columns if cells[row] == "")
+    return any(4 * cells.count("") <= max(len(cells), 4) for cells in blank)
 
 
 def _others_sum_up(reader: Reader, measure: int, row: int, end: int) -> bool:

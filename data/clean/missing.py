@@ -1,0 +1,30 @@
+"""Cells that hold no value."""
+
+from ..read.table import Cell
+from ..spelling import caseless
+
+_MISSING = {"", *"?-–—", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null"}
+_NO_NUMBER = {"none", "unknown", "missing", "tbd", "tbc", ".", "--"}  # but fair names for a level
+
+
+def _is_among(cell: Cell, words: set[str]) -> bool:
+    return isinstance(cell, str) and len(cell.strip()) < 10 and caseless(cell) in words
+
+
+def is_missing(cell: Cell) -> bool:
+    return _is_among(cell, _MISSING)
+
+
+def is_no_number(cell: Cell) -> bool:
+    """Whether the cell is missing in a column of numbers, dates or ratings."""
+    return is_missing(cell) or _is_among(cell, _NO_NUMBER)
+
+
+def is_error(cell: Cell) -> bool:
+    """Whether a spreadsheet wrote this for a formula that failed, or that it never worked out."""
+    text = cell.strip() if isinstance(cell, str) else ""
+    return text[:1] == "=" or (text[:1] == "#" and (text[-1] in "!?" or text.startswith("###")))
+
+
+def is_value(cell: Cell) -> bool:
+    return not is_no_number(cell) and not is_error(cell)
