@@ -24,5 +24,4 @@ __all__ = [
 
 def load(source: Source) -> Dataset:
     """Read a catalogue dataset, a file or a frame. Raises DataError, naming the cause."""
-    is_public = source.path is None and source.frame is None
-    return load_public(source) if is_public else load_own(source)
+    return load_public(source) if source.is_public else load_own(source)

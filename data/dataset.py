@@ -39,6 +39,10 @@ class Source:
     # "codes" does as the papers did: categories in words are left out, numbered ones are numbers.
     categories: Literal["indicators", "codes"] = "indicators"
 
+    @property
+    def is_public(self) -> bool:
+        return self.path is None and self.frame is None
+
 
 @dataclass(frozen=True)
 class Feature:

@@ -13,7 +13,7 @@ from ..clean.totals import refuse_totals
 from ..dataset import DataError, Dataset, Feature, NewProjects, Source
 from ..spelling import caseless, quote
 from .load import open_source
-from .roles import labels
+from .rows import labels
 from .where import matching
 
 
@@ -29,9 +29,7 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
         )
     columns = [table.find(feature.name) for feature in history.features]
     notes = table.notes
-    rows = np.arange(len(table.rows))
-    if source.where:
-        rows = matching(reader, rows, source.where)
+    rows = matching(reader, source.where)
     rows = _unfinished(reader, rows, history, notes)
     blank = ~np.any([[bool(word) for word in reader.words(i, rows)] for i in columns], axis=0)
     if blank.any():
@@ -40,8 +38,8 @@ def load_new(history: Dataset, source: Source) -> NewProjects:
     rows = rows[~blank]
     if not len(rows):
         raise DataError(f"{table.place} has no project to estimate. Add a row for each.")
-    for index in [i for i in columns if reader[i].kind == "number"][:1]:
-        refuse_totals(reader, rows, index, unlabelled=False)  # planned sizes add up by chance
+    if numeric := [i for i in columns if reader[i].kind == "number"]:
+        refuse_totals(reader, rows, numeric[0], unlabelled=False)  # planned sizes add up by chance
 
     x = np.empty((len(rows), len(columns)))
     for position, (feature, index) in enumerate(zip(history.features, columns, strict=True)):

@@ -1,25 +1,28 @@
-"""What each column is for, and the dataset that follows from that and from a study's options."""
+"""A history while it is being read: the rows that count, and what each column is for."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...messages import listed
-from ..clean.columns import Reader, Rows, category_codes
-from ..dataset import DataError, Dataset, Feature, Source
-from ..names import suggests
-from ..read.table import RawTable, filled
+from ..clean.columns import Reader, Rows
+from ..dataset import DataError, Source
+from ..read.table import filled
 from ..spelling import quote
 
-_DROPPED = "named in `drop`"
+DATE = "a date"
+DROPPED = "named in `drop`"
+LATE = "known only once the project has ended"
 
 
 @dataclass
-class Roles:
-    """Columns by position. Each of the dictionaries gives the reason for leaving one out."""
+class History:
+    """Columns are given by position. Each dictionary holds the reason for leaving one out."""
 
+    source: Source
+    reader: Reader
+    rows: Rows
     target: int
     id: int | None = None
     started: int | None = None
@@ -33,163 +36,53 @@ class Roles:
     unusable: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    def find(self, name: str | None) -> int | None:
+        return self.reader.table.find(name) if name else None
 
-def first_of_each(reader: Reader, rows: Rows, index: int) -> Rows:
-    """The first row of each value of a column. Rows without a value repeat nothing."""
-    _, codes = category_codes(reader.words(index, rows))
-    return rows[np.sort(np.unique(codes, return_index=True, equal_nan=False)[1])]
+    def find_all(self, names: Iterable[str | None] | None) -> set[int]:
+        return {self.reader.table.find(name) for name in names or () if name}
+
+    def name(self, index: int) -> str:
+        return self.reader.table.names[index] or f"column {index + 1}"
+
+    def words(self, index: int) -> list[str | None]:
+        return self.reader.words(index, self.rows)
+
+    def values(self, index: int) -> NDArray[np.float64]:
+        return self.reader[index].values[self.rows]
+
+    def effort(self) -> NDArray[np.float64]:
+        return self.reader.checked(self.target, self.rows, self.reader.numbers(self.target))
 
 
-def assemble(
-    reader: Reader,
-    rows: Rows,
-    roles: Roles,
-    source: Source,
-    *,
-    announce: bool = False,
-    **about: Any,
-) -> Dataset:
-    """With `announce`, the notes tell of every choice that the study did not make itself."""
-    table = reader.table
-    if not len(rows):
-        raise DataError(f"{table.place}: no project meets where = {source.where!r}.")
-    chosen, left_out = _choose(reader, roles, source)
-    reasons = {_name(table, i): left_out[i] for i in sorted(left_out)}
-    if not chosen:
-        why = listed((f"{quote(name)} ({reason})" for name, reason in reasons.items()), 12)
+def choose_features(history: History) -> tuple[list[int], dict[int, str]]:
+    """The columns that the study's options make features, and why each other one is not."""
+    source, table = history.source, history.reader.table
+    named, dropped, accepted = map(history.find_all, (source.features, source.drop, source.accept))
+    if history.target in named | accepted:
         raise DataError(
-            f"{table.place} has no column to estimate from. "
-            + (f"Left out: {why}. " if why else "")
-            + "Add one that is known before a project starts, such as its size"
-            + (", or keep one with `accept`." if roles.optimistic else ".")
+            f"{table.place}: {quote(history.name(history.target))} is the target, so it cannot be "
+            "a feature too. Remove it from `features` and `accept`."
         )
-    categorical = roles.category | {table.find(name) for name in source.categorical}
-    if source.categories == "codes":
-        categorical = set()
-    features, values = zip(
-        *(_feature(reader, rows, i, i in categorical, i in roles.ordinal) for i in chosen),
-        strict=True,
-    )
-    started, finished = (
-        None if index is None else reader.checked(index, rows, reader.dates(index))
-        for index in (roles.started, roles.finished)
-    )
-    dataset = Dataset(
-        name=source.name,
-        target=table.names[roles.target],
-        features=features,
-        x=np.column_stack(values),
-        effort=reader.checked(roles.target, rows, reader.numbers(roles.target)),
-        started=started,
-        finished=finished,
-        left_out=reasons,
-        accepted=tuple(table.names[i] for i in chosen if i in roles.optimistic),
-        notes=(*table.notes, *roles.notes, *_told(table, roles, source, left_out, announce)),
-        **about,
-    )
-    if announce:
-        dataset = replace(dataset, notes=dataset.notes + _remarks(dataset, table, roles, source))
-    if roles.id is None:
-        return dataset
-    return replace(dataset, id=table.names[roles.id], labels=labels(reader, rows, roles.id))
-
-
-def _told(
-    table: RawTable, roles: Roles, source: Source, left_out: dict[int, str], announce: bool
-) -> list[str]:
-    """A note for each reason that a column was left out, where the study may not expect it."""
-    named = {table.find(name) for name in source.features or ()}
-    declared = {table.find(name) for name in (source.id, source.started, source.finished) if name}
-    groups: dict[str, list[int]] = {}
-    for index, reason in left_out.items():
-        is_news = announce and index not in declared and source.features is None
-        if (is_news or index in named) and reason != _DROPPED:
-            groups.setdefault(reason, []).append(index)
-    notes = [
-        f"Left out {listed(quote(_name(table, i)) for i in group)} ({reason})."
-        for reason, group in groups.items()
-    ]
-    if any(
-        i in roles.optimistic and (i in named or i not in roles.ids)
-        for g in groups.values()
-        for i in g
-    ):
-        notes.append("To keep such a column, name it in `accept`; results are then optimistic.")
-    return notes
-
-
-def _remarks(dataset: Dataset, table: RawTable, roles: Roles, source: Source) -> tuple[str, ...]:
-    """What was assumed about a user's features."""
-    kinds = {feature.name: feature.kind for feature in dataset.features}
-    coded = [name for i in sorted(roles.coded) if kinds.get(name := table.names[i]) == "category"]
-    late = [name for name in kinds if suggests(name, "late") and not suggests(name, "planned")]
-    late = [name for name in late if source.features is None and name not in dataset.accepted]
-    gaps = zip(kinds, np.isnan(dataset.x).sum(axis=0).tolist(), strict=True)
-    remarks = {
-        "Read as categories, since their names suggest codes: {}.": list(map(quote, coded)),
-        "If known only once a project has ended, `drop` these: {}.": list(map(quote, late)),
-        "Missing values: {}.": [f"{count:,} in {quote(name)}" for name, count in gaps if count],
-    }
-    return tuple(text.format(listed(items)) for text, items in remarks.items() if items)
-
-
-def _name(table: RawTable, index: int) -> str:
-    return table.names[index] or f"column {index + 1}"
-
-
-def labels(reader: Reader, rows: Rows, index: int | None) -> tuple[str, ...]:
-    words = [None] * len(rows) if index is None else reader.words(index, rows)
-    numbers = (reader.table.rows[row] for row in rows)
-    return tuple(word or f"row {number}" for word, number in zip(words, numbers, strict=True))
-
-
-def _choose(reader: Reader, roles: Roles, source: Source) -> tuple[list[int], dict[int, str]]:
-    table = reader.table
-    named, dropped, accepted = (
-        {table.find(name) for name in names}
-        for names in (source.features or (), source.drop, source.accept)
-    )
-    if roles.target in named | accepted:
-        raise DataError(
-            f"{table.place}: {quote(table.names[roles.target])} is the target, so it cannot be a "
-            "feature too. Remove it from `features` and `accept`."
-        )
-    is_public = source.path is None and source.frame is None
+    accepts_all = source.columns == "published" and source.is_public
     chosen, left_out = [], {}
-    for index in range(len(table.names)):
-        if index == roles.target or not (table.names[index] or filled(table.columns[index])):
+    for index, name in enumerate(table.names):
+        if index == history.target or not (name or filled(table.columns[index])):
             continue
-        is_accepted = index in accepted or (source.columns == "published" and is_public)
         if index in dropped:
-            left_out[index] = _DROPPED
+            left_out[index] = DROPPED
         elif source.features is not None and index not in named:
-            role = roles.optimistic.get(index) or roles.unused.get(index)
+            role = history.optimistic.get(index) or history.unused.get(index)
             left_out[index] = role or "not among the study's features"
-        elif index in roles.optimistic and not is_accepted:
-            left_out[index] = roles.optimistic[index]
-        elif index in roles.unusable:
-            left_out[index] = roles.unusable[index]
-        elif index in roles.unused and index not in named | accepted:
-            left_out[index] = roles.unused[index]
-        elif source.categories == "codes" and reader[index].kind == "text":
+        elif index in history.optimistic and not (index in accepted or accepts_all):
+            left_out[index] = history.optimistic[index]
+        elif index in history.unusable:
+            left_out[index] = history.unusable[index]
+        elif index in history.unused and index not in named | accepted:
+            left_out[index] = history.unused[index]
+        elif source.categories == "codes" and history.reader[index].kind == "text":
             left_out[index] = "a category in words"
         else:
-            table.find(table.names[index])  # refuses two features of one name
+            table.find(name)  # refuses two features of one name
             chosen.append(index)
     return chosen, left_out
-
-
-def _feature(
-    reader: Reader, rows: Rows, index: int, is_category: bool, is_ordinal: bool
-) -> tuple[Feature, NDArray[np.float64]]:
-    name, column = reader.table.names[index], reader[index]
-    if is_category or column.kind == "text":
-        levels, values = category_codes(reader.words(index, rows))
-        return Feature(name, "category", levels), values
-    is_rating = column.kind == "scale" and "yes" not in column.scale
-    kind = "ordinal" if is_ordinal or is_rating else "numeric"
-    try:
-        values = reader.checked(index, rows)
-    except DataError as error:
-        raise DataError(f"{error} `drop` leaves the whole column out.") from None
-    return Feature(name, kind, (), tuple(column.scale.items()), column.kind == "date"), values

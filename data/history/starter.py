@@ -15,7 +15,8 @@ from ..dataset import DataError, Dataset, Source
 from ..names import suggests
 from ..read.files import read_table
 from ..spelling import quote
-from .load import DATE, load_own
+from .load import load_own
+from .roles import DATE
 
 
 def starter_study(
@@ -41,11 +42,8 @@ def starter_study(
         f"target = {_toml(dataset.target)}"
         + ("" if target else "  # chosen by its name: check that this is the actual effort"),
     ]
-    lines += [
-        f"{field.name} = {_toml(options[field.name])}"
-        for field in fields(Source)
-        if options.get(field.name, field.default) != field.default
-    ]
+    changed = (f.name for f in fields(Source) if options.get(f.name, f.default) != f.default)
+    lines += [f"{key} = {_toml(options[key])}" for key in changed]
     lines += ["", "# The columns, and their roles:"]
     roles = {dataset.target: f"target, {_range(dataset.effort)}{unit}"} | _roles(dataset)
     width = min(max(map(len, roles)), 40)
@@ -61,11 +59,8 @@ def _evident_target(path: Path, options: dict[str, Any]) -> str:
     table = read_table(path, (), options.get("sheet"))
     reader = Reader(table, options.get("decimal"))
     numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
-    likely = [
-        name
-        for name in numeric
-        if suggests(name, "effort") and not any(suggests(name, no) for no in ("planned", "rate"))
-    ]
+    efforts = [name for name in numeric if suggests(name, "effort")]
+    likely = [name for name in efforts if not (suggests(name, "planned") or suggests(name, "rate"))]
     plain = [name for name in likely if suggests(name, "whole effort")]
     for names in (plain, likely):
         if len(names) == 1:
@@ -103,8 +98,8 @@ def _suggestions(dataset: Dataset) -> dict[str, str]:
     if dataset.id:
         entries["id"] = (dataset.id, "must differ in every row")
     for key, hint in (("started", "start"), ("finished", "finish")):
-        for name in [n for n in dates if suggests(n, hint) and not suggests(n, "planned")][:1]:
-            entries[key] = (name, 'for validation = { scheme = "chronological" }')
+        if named := [n for n in dates if suggests(n, hint) and not suggests(n, "planned")]:
+            entries[key] = (named[0], 'for validation = { scheme = "chronological" }')
     entries["restricted"] = (True, "keep the rows out of reports and exports")
     return {key: f"# {key} = {_toml(value)}  # {why}" for key, (value, why) in entries.items()}
 

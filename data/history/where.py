@@ -23,11 +23,13 @@ _TEXT = "unnest(?::VARCHAR[]) COLLATE NOCASE"
 _NAME = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
 
 
-def matching(reader: Reader, rows: Rows, condition: str) -> Rows:
-    """Those of `rows` for which the condition is true."""
+def matching(reader: Reader, condition: str | None) -> Rows:
+    """The rows for which the condition is true."""
+    table, rows = reader.table, np.arange(len(reader.table.rows))
+    if not condition:
+        return rows
     import duckdb
 
-    table = reader.table
     names = {(a.replace('""', '"') or b).lower(): a or b for a, b in _NAME.findall(condition)}
     selected, values = ["unnest(?::BIGINT[]) AS effortdb_row"], [rows.tolist()]
     for name in names:
@@ -49,6 +51,8 @@ def matching(reader: Reader, rows: Rows, condition: str) -> Rows:
                 "Text goes in 'single quotes', and a name with spaces in \"double quotes\"."
             )
         raise DataError(f"{table.place}: cannot apply where = {condition!r}: {cause}") from None
+    if not found:
+        raise DataError(f"{table.place}: no project meets where = {condition!r}.")
     return np.array(sorted(row for (row,) in found), dtype=np.intp)
 
 

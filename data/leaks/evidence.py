@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _SHARE = 0.7  # of the rows must fit
-_MISS = math.log(0.1)  # the price of a row that does not
+_MISS = math.log(0.1)  # the evidence lost for each row that does not
 _MARGIN = 6.0  # the evidence needed beyond what the number of formulas tried could give by chance
 _COARSE = 0.12  # a row that is rounded more coarsely than this shows nothing either way
 
@@ -28,7 +28,7 @@ def rounding(values: Floats) -> float:
     return 0.0
 
 
-def middle(values: Floats) -> float:
+def median(values: Floats) -> float:
     """The median of the finite values."""
     known = np.sort(values[np.isfinite(values)])
     return float(known[len(known) // 2]) if len(known) else math.nan
@@ -41,17 +41,17 @@ def spread(logs: Floats) -> float:
     return float(known[-1 - cut] - known[cut]) / 2 if len(known) else 0.0
 
 
-class Judge:
-    """Weighs formulas for one target, whose values are positive or NaN."""
+class FormulaTest:
+    """Tests formulas against one target, whose values are positive or NaN."""
 
     def __init__(self, target: Floats) -> None:
         self.target = target
         _, inverse, counts = np.unique(target, return_inverse=True, return_counts=True)
         self._repeats = counts[inverse]  # popular values such as 8 hours are matched cheaply
         self._weight = self._repeats**-0.5
-        self._own = np.maximum(rounding(target) / target, 1e-6)
+        self._rounding = np.maximum(rounding(target) / target, 1e-6)
         # The least error that an honest estimate has: less where the efforts hardly differ.
-        self.honest = min(0.05, 0.1 * max(spread(np.log(target)), 1e-3))
+        self.honest_error = min(0.05, 0.1 * max(spread(np.log(target)), 1e-3))
 
     def fits(
         self,
@@ -59,37 +59,37 @@ class Judge:
         slack: Sequence[Floats],
         tried: float,
         fitted: int = 0,
-        doubt: float = 1,
+        looseness: float = 1,
     ) -> float:
         """The share of rows where `value` is the target, or 0 if that may be chance.
 
         `slack` holds each column's rounding as a share of the target, `tried` counts the formulas
         that this one was picked from, and `fitted` its constants that were taken from the data.
-        `doubt` is how many times further off than an expert's estimate an honest formula would be.
+        `looseness` is an honest formula's error, as a multiple of an expert's.
         """
         error = np.abs(value / self.target - 1)
         known = np.isfinite(error)
-        if not middle(error) < _COARSE:
+        if not median(error) < _COARSE:
             return 0.0
-        scale = max(doubt * self.honest, middle(error))
+        scale = max(looseness * self.honest_error, median(error))
         needed = math.log(tried) + _MARGIN
-        exact = np.maximum(np.log(scale / self._own), 1.5)
+        exact = np.maximum(np.log(scale / self._rounding), 1.5)
         best = self._share(error < 1e-9, known, exact, needed, fitted)
-        for extra in (0.0, *slack, self.honest / 5):
-            tolerance = (self._own + extra) * (1.25 if fitted else 1.001)
-            worth = np.log(0.9 * scale / tolerance) + error / scale
-            telling = known & (tolerance < _COARSE)
-            if 4 * telling.sum() >= known.sum():
-                best = max(best, self._share(error <= tolerance, telling, worth, needed, fitted))
+        for extra in (0.0, *slack, self.honest_error / 5):
+            tolerance = (self._rounding + extra) * (1.25 if fitted else 1.001)
+            gain = np.log(0.9 * scale / tolerance) + error / scale
+            informative = known & (tolerance < _COARSE)
+            if 4 * informative.sum() >= known.sum():
+                best = max(best, self._share(error <= tolerance, informative, gain, needed, fitted))
         return best
 
     def _share(
-        self, hit: NDArray, counted: NDArray, worth: Floats, needed: float, fitted: int
+        self, hit: NDArray, counted: NDArray, gain: Floats, needed: float, fitted: int
     ) -> float:
         hit, miss = hit & counted, ~hit & counted
         if hit.sum() < fitted + 3:
             return 0.0
-        gains = np.sort(worth[hit] * self._weight[hit])
+        gains = np.sort(gain[hit] * self._weight[hit])
         evidence = gains[: len(gains) - fitted].sum() + _MISS * self._weight[miss].sum()
         share = float(self._weight[hit].sum() / self._weight[counted].sum())
         return share if share >= _SHARE and evidence > needed else 0.0
@@ -105,9 +105,9 @@ class Judge:
         def covers(slack: Floats) -> bool:
             return bool(np.mean((error <= 1.05 * slack + 1e-9)[known]) >= 0.9)
 
-        is_finest = middle(slack / self._own) < 1 / 1.5 or not covers(self._own)
-        is_head_count = middle(rival) > 0.03 and not covers(rival)
-        return (middle(slack / rival) < 1 / 1.5 or is_head_count) and covers(slack) and is_finest
+        is_finest = median(slack / self._rounding) < 1 / 1.5 or not covers(self._rounding)
+        is_head_count = median(rival) > 0.03 and not covers(rival)
+        return (median(slack / rival) < 1 / 1.5 or is_head_count) and covers(slack) and is_finest
 
     def often_equals(self, value: Floats) -> float:
         """The share of rows that repeat the target, if too many odd values do for an estimate."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..names import suggests
 from ..spelling import quote
-from .evidence import Floats, Judge, middle, rounding, spread
+from .evidence import Floats, FormulaTest, median, rounding, spread
 from .search import Terms, line, near_sums, sparse_sum, subset_sums
 
-_ROWS = 1000  # of a longer table, this many evenly spaced rows are weighed
+_ROWS = 1000  # of a longer table, this many evenly spaced rows are tested
 _WIDE = 120  # formulas of three or more columns are sought among this many
 
 Curve = Callable[[Floats], Floats]
@@ -52,105 +52,105 @@ class _Guard:
         self.varied = [i for i, v in enumerate(x.T) if np.count_nonzero(np.isfinite(v)) > 2]
         self.leaks: dict[int, str] = {}
 
-    def free(self) -> list[int]:
+    def remaining(self) -> list[int]:
         return [i for i in self.varied if i not in self.leaks]
 
     def search(self, effort: Floats, target: str, *, deeper: bool = True) -> None:
-        judge = Judge(effort)
+        test = FormulaTest(effort)
         partial: list[int] = []
-        for i in self.free():
-            share, what = self.alone(judge, i)
+        for i in self.remaining():
+            share, what = self.alone(test, i)
             if share:
                 self.leaks[i] = f"{what} of {target}" + (
                     f" in {share:.0%} of the rows" if share < 0.9 else ""
                 )
                 partial += [i] if share < 0.9 else []
-        self.sums(judge, target, partial)
-        self.products(judge, target, 2)
+        self.sums(test, target, partial)
+        self.products(test, target, 2)
         for rate in self.likely_rates():
-            self.rate_of_sum(judge, target, rate)
+            self.rate_of_sum(test, target, rate)
         for i in partial[:3] if deeper else ():  # a second effort column has rates of its own
             self.search(_positive(self.x[:, i]), quote(self.names[i]), deeper=False)
-        self.products(judge, target, 3)
+        self.products(test, target, 3)
 
-    def alone(self, judge: Judge, i: int) -> tuple[float, str]:
-        values, effort, tried = self.x[:, i], judge.target, len(self.varied)
+    def alone(self, test: FormulaTest, i: int) -> tuple[float, str]:
+        values, effort, tried = self.x[:, i], test.target, len(self.varied)
         slack = [self.rounding[i] / np.abs(values)]
-        if share := judge.fits(values, slack, tried) or judge.often_equals(values):
+        if share := test.fits(values, slack, tried) or test.often_equals(values):
             return share, "a copy"
-        if share := judge.fits(values * middle(effort / values), slack, tried, fitted=1):
+        if share := test.fits(values * median(effort / values), slack, tried, fitted=1):
             return share, "a multiple"
         for what, (own, forward, back) in _CURVES.items():
             intercept, slope = line(forward(effort), own(values))
             value, shifted = (
                 back((own(values + step) - intercept) / slope) for step in (0, self.rounding[i])
             )
-            doubt = 2.5 if own is not forward else 1  # no expert gives an estimate as a logarithm
-            if share := judge.fits(value, [np.abs(shifted / value - 1)], tried, 2, doubt):
+            looseness = 1 if own is forward else 2.5  # no expert gives an estimate as a logarithm
+            if share := test.fits(value, [np.abs(shifted / value - 1)], tried, 2, looseness):
                 return share, what
         return 0.0, ""
 
-    def sums(self, judge: Judge, target: str, also: Sequence[int] = ()) -> None:
+    def sums(self, test: FormulaTest, target: str, also: Sequence[int] = ()) -> None:
         """Of a sum every addend goes, and so do the addends' own addends."""
-        pool = self.closest(judge, [*self.free(), *also])
-        for terms, factor in self.sum_candidates(judge, pool):
+        pool = self.closest(test, [*self.remaining(), *also])
+        for terms, factor in self.sum_candidates(test, pool):
             if any(i in self.leaks and i not in also for i, _ in terms):
                 continue
-            terms = self.summing(judge, terms, factor, len(pool))
+            terms = self.needed_terms(test, terms, factor, len(pool), None)
             if len(terms) < 2:
                 continue
             # Of an estimate and its overrun, only the overrun was worked out from effort.
-            gone = [i for i, _ in terms if self.is_signed(i)] or [i for i, _ in terms]
-            for i in gone:
+            leaking = [i for i, _ in terms if self.is_signed(i)] or [i for i, _ in terms]
+            for i in leaking:
                 self.leaks.setdefault(i, f"{self.written(terms)} gives {target}")
-            for i in gone if len(gone) > 1 else ():
-                self.sums(Judge(_positive(self.x[:, i])), quote(self.names[i]))
-            self.subtotals(gone, target)
-            self.sums(judge, target)  # effort may be broken down in a second way
+            for i in leaking if len(leaking) > 1 else ():
+                self.sums(FormulaTest(_positive(self.x[:, i])), quote(self.names[i]))
+            self.subtotals(leaking, target)
+            self.sums(test, target)  # effort may be broken down in a second way
             return
 
     def subtotals(self, addends: list[int], target: str) -> None:
-        for i in self.free() if len(addends) > 2 else ():
-            judge = Judge(_positive(self.x[:, i]))
-            if terms := self.sum_among(judge, addends):
+        for i in self.remaining() if len(addends) > 2 else ():
+            test = FormulaTest(_positive(self.x[:, i]))
+            if terms := self.sum_among(test, addends):
                 self.leaks[i] = f"{self.written(terms)}, a part of {target}"
 
-    def sum_among(self, judge: Judge, pool: list[int], rate: _Factor | None = None) -> Terms:
+    def sum_among(self, test: FormulaTest, pool: list[int], rate: _Factor | None = None) -> Terms:
         """The columns of `pool`, two or more, whose sum (times the rate) gives the target."""
-        goal = judge.target / rate.values if rate else judge.target
+        goal = test.target / rate.values if rate else test.target
         terms, factor = sparse_sum(goal, self.blanks_as_zero[:, pool])
         terms = [(pool[i], sign) for i, sign in terms]
-        terms = terms and self.summing(judge, terms, factor, len(pool), rate)
+        terms = terms and self.needed_terms(test, terms, factor, len(pool), rate)
         return terms if len(terms) > 1 else []
 
-    def sum_candidates(self, judge: Judge, pool: list[int]) -> Iterator[tuple[Terms, float]]:
+    def sum_candidates(self, test: FormulaTest, pool: list[int]) -> Iterator[tuple[Terms, float]]:
         if len(pool) < 2:
             return
         values = self.blanks_as_zero[:, pool]
         # Often only some projects have a breakdown, so the rows of the largest parts are tried too.
-        filled = (values > 0) & (values <= judge.target[:, None])
+        filled = (values > 0) & (values <= test.target[:, None])
         gappy = np.flatnonzero((values == 0).mean(axis=0) > 0.15)
-        weights = [-np.sum(values[filled[:, i], i] / judge.target[filled[:, i]]) for i in gappy]
+        weights = [-np.sum(values[filled[:, i], i] / test.target[filled[:, i]]) for i in gappy]
         for used in (True, *filled.T[gappy[np.argsort(weights, kind="stable")[:3]]]):
-            terms, factor = sparse_sum(np.where(used, judge.target, math.nan), values)
+            terms, factor = sparse_sum(np.where(used, test.target, math.nan), values)
             yield [(pool[i], sign) for i, sign in terms], factor
-        rows = np.flatnonzero(np.isfinite(judge.target))[:20]
-        shares = values[rows] / judge.target[rows, None]
+        rows = np.flatnonzero(np.isfinite(test.target))[:20]
+        shares = values[rows] / test.target[rows, None]
         # A short table leaves a regression too free, so the likeliest addends are tried in turn.
-        if len(judge.target) < 3 * len(pool) + 30:
+        if len(test.target) < 3 * len(pool) + 30:
             parts = np.flatnonzero(((shares >= 0) & (shares <= 1.001)).mean(axis=0) >= 0.7)
             order = {
-                i: (not suggests(self.names[pool[i]], "phase"), -middle(share[share > 0]))
+                i: (not suggests(self.names[pool[i]], "phase"), -median(share[share > 0]))
                 for i, share in zip(parts.tolist(), shares.T[parts], strict=True)
             }
             likely = sorted(order, key=order.__getitem__)[:15]
-            for terms in subset_sums(shares[:, likely], judge.honest, 3):
+            for terms in subset_sums(shares[:, likely], test.honest_error, 3):
                 yield [(pool[likely[i]], sign) for i, sign in terms], 1.0
-        for terms in near_sums(np.ones(len(rows)), shares, 2, judge.honest, 10):
+        for terms in near_sums(np.ones(len(rows)), shares, 2, test.honest_error, 10):
             yield [(pool[i], sign) for i, sign in terms], 1.0
 
-    def summing(
-        self, judge: Judge, terms: Terms, factor: float, among: int, rate: _Factor | None = None
+    def needed_terms(
+        self, test: FormulaTest, terms: Terms, factor: float, among: int, rate: _Factor | None
     ) -> Terms:
         """Those of `terms` that are needed, if their sum (times the rate) gives the target."""
 
@@ -160,10 +160,10 @@ class _Guard:
             return value * rate.values if rate else value
 
         def misfit(terms: Terms) -> float:
-            error = np.abs(total(terms) * factor / judge.target - 1)
-            return float(np.sqrt(np.fmin(error, judge.honest)).sum())
+            error = np.abs(total(terms) * factor / test.target - 1)
+            return float(np.sqrt(np.fmin(error, test.honest_error)).sum())
 
-        factor = 1.0 if abs(factor - 1) < 0.02 else middle(judge.target / total(terms))
+        factor = 1.0 if abs(factor - 1) < 0.02 else median(test.target / total(terms))
         for term in list(terms):
             fewer = [other for other in terms if other != term]
             if fewer and misfit(fewer) <= misfit(terms):
@@ -172,22 +172,22 @@ class _Guard:
         parts = np.abs(self.blanks_as_zero[:, [i for i, _ in terms]]).sum(axis=1)
         slack = rate.slack if rate else sum(self.rounding[i] for i, _ in terms) / parts
         tried = math.comb(among, len(terms)) * 2 ** sum(sign < 0 for _, sign in terms)
-        return terms if judge.fits(value, [slack], tried, fitted=int(factor != 1)) else []
+        return terms if test.fits(value, [slack], tried, fitted=int(factor != 1)) else []
 
-    def products(self, judge: Judge, target: str, size: int) -> None:
+    def products(self, test: FormulaTest, target: str, size: int) -> None:
         """Of a product the rate goes."""
-        pool = self.free() if size == 2 else self.closest(judge, self.free())
+        pool = self.remaining() if size == 2 else self.closest(test, self.remaining())
         factors = [f for i in pool for f in self.factors(i) if f.is_plain or size == 2]
         if len(factors) < size:
             return
-        logs = np.log(np.column_stack([judge.target, *(factor.values for factor in factors)]))
+        logs = np.log(np.column_stack([test.target, *(factor.values for factor in factors)]))
         # Steps from row to row are free of the constant. The fullest rows come first.
         logs = logs[np.argsort(np.isnan(logs).sum(axis=1), kind="stable")]
         logs = logs[np.isfinite(logs[:, 0])]
         if size == 2:
             logs = logs[:: len(logs) // max(17, min(200, 10**7 // len(factors) ** 2)) + 1]
         steps = np.diff(logs if size == 2 else logs[:17], axis=0)
-        for terms in near_sums(steps[:, 0], steps[:, 1:], size, 4 * judge.honest, 60):
+        for terms in near_sums(steps[:, 0], steps[:, 1:], size, 4 * test.honest_error, 60):
             members = [factors[i] for i, _ in terms]
             if len({factor.column for factor in members} - set(self.leaks)) < size:
                 continue
@@ -195,16 +195,16 @@ class _Guard:
             slack, tried = [factor.slack for factor in members], (2 * len(factors)) ** size / size
             # Of three, the one with the fewest values is a rating or a head count.
             varied = sorted(members, key=lambda factor: len(np.unique(factor.values)))[-2:]
-            rate = max(varied, key=self.derivedness)
+            rate = max(varied, key=self.rate_likeness)
             # Effort follows an honest product of widely varying columns only loosely.
-            doubt = 2.5 if min(spread(np.log(f.values)) for f in members) > 0.2 else 1
-            for fitted, guess in enumerate((value, value * middle(judge.target / value))):
-                if not judge.fits(guess, slack, tried, fitted, doubt):
+            looseness = 2.5 if min(spread(np.log(f.values)) for f in members) > 0.2 else 1
+            for fitted, guess in enumerate((value, value * median(test.target / value))):
+                if not test.fits(guess, slack, tried, fitted, looseness):
                     continue
                 # Hours per head or a cost vary widely, but their digits show what they are.
                 for other in varied:
                     is_size = suggests(self.names[other.column], "size")
-                    if not is_size and judge.was_rounded(guess, other.slack, rate.slack):
+                    if not is_size and test.was_rounded(guess, other.slack, rate.slack):
                         rate = other
                 ordered = sorted(terms, key=lambda term: -term[1])
                 formula = " ".join(f"{'x' if s > 0 else '/'} {factors[i].text}" for i, s in ordered)
@@ -213,20 +213,20 @@ class _Guard:
                 break
 
     def likely_rates(self) -> Iterator[_Factor]:
-        """The columns most like rates, each both ways up. A wide table affords fewer."""
-        plain = [f for i in self.free() for f in self.factors(i) if f.is_plain]
+        """The columns most like rates, each both ways up. A wide table gets fewer, for speed."""
+        plain = [f for i in self.remaining() for f in self.factors(i) if f.is_plain]
         rates = [f for f in plain if len(np.unique(f.values)) > 6]
-        rates.sort(key=lambda f: (self.derivedness(f)[0], self.rounding[f.column] < 0.5))
+        rates.sort(key=lambda f: (self.rate_likeness(f)[0], self.rounding[f.column] < 0.5))
         for rate in rates[::-1][: max(3, 300 // (len(plain) + 1))]:
             yield replace(rate, text=f"x {rate.text}")
             yield replace(rate, text=f"/ {rate.text}", values=1 / rate.values)
 
-    def rate_of_sum(self, judge: Judge, target: str, rate: _Factor) -> None:
+    def rate_of_sum(self, test: FormulaTest, target: str, rate: _Factor) -> None:
         """A rate whose size is in the table only as its parts."""
-        pool = self.closest(judge, [i for i in self.free() if i != rate.column])
+        pool = self.closest(test, [i for i in self.remaining() if i != rate.column])
         if rate.column in self.leaks or len(pool) < 2:
             return
-        if terms := self.sum_among(judge, pool, rate):
+        if terms := self.sum_among(test, pool, rate):
             parts = self.written(terms)
             self.leaks[rate.column] = f"({parts}) {rate.text} gives {target}"
 
@@ -253,7 +253,7 @@ class _Guard:
                 slack = np.abs(form(values + self.rounding[i]) / value - 1)
                 yield _Factor(i, text, value, slack, text == name)
 
-    def derivedness(self, factor: _Factor) -> tuple[int, float]:
+    def rate_likeness(self, factor: _Factor) -> tuple[int, float]:
         """How much a factor looks worked out from effort: by name, then by varying little."""
         hints = {"rate": 2, "cost": 3, "late": 1, "size": -1}
         name = self.names[factor.column]
@@ -265,12 +265,12 @@ class _Guard:
     def is_signed(self, i: int) -> bool:
         return bool(20 * (self.x[:, i] < 0).sum() > (self.x[:, i] > 0).sum())
 
-    def closest(self, judge: Judge, pool: list[int]) -> list[int]:
+    def closest(self, test: FormulaTest, pool: list[int]) -> list[int]:
         """In a very wide table, the columns that follow effort most closely."""
         if len(pool) <= _WIDE:
             return pool
-        high = judge.target > middle(judge.target)
-        agreement = [abs(np.mean((v > middle(v)) == high) - 0.5) for v in self.x[:, pool].T]
+        high = test.target > median(test.target)
+        agreement = [abs(np.mean((v > median(v)) == high) - 0.5) for v in self.x[:, pool].T]
         return sorted(pool[i] for i in np.argsort(agreement, kind="stable")[-_WIDE:])
 
 

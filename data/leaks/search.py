@@ -1,8 +1,8 @@
-"""Quick searches for the few formulas that are worth weighing as leaks."""
+"""Quick searches for the few formulas that are worth testing as leaks."""
 
 import numpy as np
 
-from .evidence import Floats, middle
+from .evidence import Floats, median
 
 Terms = list[tuple[int, int]]  # (column, sign)
 
@@ -54,11 +54,11 @@ def sparse_sum(target: Floats, terms: Floats) -> tuple[Terms, float]:
     shares = shares[usable][: 3 * terms.shape[1] + 100]
     if len(shares) < 5:
         return [], 1.0
-    norms = np.array([middle(np.abs(column[column != 0])) for column in shares.T])
+    norms = np.array([median(np.abs(column[column != 0])) for column in shares.T])
     a = np.nan_to_num(shares / norms)
     # A wrong effort scales its whole row, which would otherwise pull the fit towards it.
     sizes = np.abs(a).sum(axis=1)
-    b = 1 / np.maximum(sizes / middle(sizes), 1)
+    b = 1 / np.maximum(sizes / median(sizes), 1)
     a *= b[:, None]
     row_weight, prior, weights = np.ones(len(a)), np.ones(a.shape[1]), np.zeros(a.shape[1])
     for step in range(30):
@@ -83,9 +83,9 @@ def line(x: Floats, y: Floats) -> tuple[float, float]:
     if half < 2:
         return np.nan, np.nan
     slopes = [(y[gap:] - y[:-gap]) / (x[gap:] - x[:-gap]) for gap in (half, (half + 1) // 2)]
-    slope = middle(np.concatenate(slopes))
-    miss = np.abs(y - slope * x - middle(y - slope * x))
-    near = miss <= 3 * middle(miss)
+    slope = median(np.concatenate(slopes))
+    miss = np.abs(y - slope * x - median(y - slope * x))
+    near = miss <= 3 * median(miss)
     if near.sum() < 3:
         return np.nan, np.nan
     x, y = x[near], y[near]

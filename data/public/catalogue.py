@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...messages import suggestion
 from ..clean.columns import Reader
 from ..dataset import DataError, Dataset, Source
-from ..history.roles import Roles, assemble, first_of_each
+from ..history.assemble import assemble
+from ..history.roles import DATE, LATE, History
+from ..history.rows import first_of_each
 from ..history.where import matching
 from ..read.files import read_table
 from ..read.table import RawTable
@@ -83,19 +83,15 @@ def load_public(source: Source) -> Dataset:
     files = _files(entry)
     table = _table(entry, files)
     table.place = f"Dataset {quote(source.name)}"
-    reader = Reader(table, entry.get("decimal", "."))
-    rows = np.arange(len(table.rows))
+    history = _history(source, Reader(table, entry.get("decimal", ".")), entry)
     for name, value in entry.get("only", {}).items():
-        rows = rows[[word == value for word in reader.words(table.find(name), rows)]]
-    if source.where:
-        rows = matching(reader, rows, source.where)
+        history.rows = history.rows[[word == value for word in history.words(table.find(name))]]
+    if not len(history.rows):
+        raise DataError(f"{table.place}: no project meets where = {source.where!r}.")
     for name in filter(None, (entry.get("one_row_per"), source.one_row_per)):
-        rows = first_of_each(reader, rows, table.find(name))
-    dataset = assemble(
-        reader,
-        rows,
-        _roles(table, entry, source),
-        source,
+        history.rows = first_of_each(history, table.find(name))
+    dataset = replace(
+        assemble(history),
         unit=source.unit or entry["unit"],
         credit=entry["credit"],
         origin=files[0].url if files else "generated",
@@ -103,7 +99,7 @@ def load_public(source: Source) -> Dataset:
         restricted=source.restricted or entry.get("restricted", False),
     )
     if "days" in entry and dataset.started is not None and not (source.started or source.finished):
-        days = reader.checked(table.find(entry["days"]), rows)
+        days = history.values(table.find(entry["days"]))
         return replace(dataset, finished=dataset.started + days)
     return dataset
 
@@ -128,29 +124,23 @@ def _table(entry: dict[str, Any], files: list[PublicFile]) -> RawTable:
     return table
 
 
-def _roles(table: RawTable, entry: dict[str, Any], source: Source) -> Roles:
+def _history(source: Source, reader: Reader, entry: dict[str, Any]) -> History:
+    table = reader.table
+
     def having(role: str, reason: str = "") -> dict[int, str]:
         return {table.names.index(name): reason for name in entry.get(role, ())}
 
-    def column(name: str | None) -> int | None:
-        return table.find(name) if name else None
-
-    optimistic = having("leak", "computed from effort")
-    optimistic |= having("late", "known only once the project has ended")
-    unused = having("date", "a date")
+    history = History(source, reader, matching(reader, source.where), table.find(entry["target"]))
+    history.id = history.find(source.id or entry.get("id", [None])[0])
+    history.started = history.find(source.started or entry.get("started"))
+    history.finished = history.find(source.finished or entry.get("finished"))
+    history.ordinal, history.category = set(having("ordinal")), set(having("category"))
+    history.optimistic = having("leak", "computed from effort") | having("late", LATE)
+    history.unusable = having("id", "an id") | having("text", "free text")
+    history.unused = having("date", DATE)
     if source.categories == "codes":
-        unused |= having("unpublished", "not used by the papers")
+        history.unused |= having("unpublished", "not used by the papers")
     if "allowed" in entry:
-        others = set(range(len(table.names))) - {*having("allowed"), *optimistic}
-        unused |= dict.fromkeys(others, "not among the usual predictors")
-    return Roles(
-        target=table.find(entry["target"]),
-        id=column(source.id or entry.get("id", [None])[0]),
-        started=column(source.started or entry.get("started")),
-        finished=column(source.finished or entry.get("finished")),
-        ordinal=set(having("ordinal")),
-        category=set(having("category")),
-        optimistic=optimistic,
-        unused=unused,
-        unusable=having("id", "an id") | having("text", "free text"),
-    )
+        others = set(range(len(table.names))) - {*having("allowed"), *history.optimistic}
+        history.unused |= dict.fromkeys(others, "not among the usual predictors")
+    return history
