@@ -7,18 +7,18 @@ from typing import Any
 from markupsafe import Markup
 
 from .. import schema
-from . import study
+from ..messages import counted
 from .errors import ReportError
+from .experiment import choose_experiment, experiment_names
 from .formats import plain
-from .formats.numbers import count
 from .formats.rows import render_rows
 from .formats.templating import Templates
 from .result_tables import tables
 
-FORMATS = {".tex": "latex", ".html": "html", ".htm": "html", ".md": "markdown", ".txt": "table"}
+SUFFIXES = {".tex": "latex", ".html": "html", ".htm": "html", ".md": "markdown", ".txt": "table"}
 
 
-class Answer(list[dict[str, Any]]):
+class QueryRows(list[dict[str, Any]]):
     """A query's rows. One row of one column also prints as that value."""
 
     def __init__(self, rows: schema.Rows, query: str, format: str) -> None:
@@ -30,8 +30,8 @@ class Answer(list[dict[str, Any]]):
     def value(self) -> Any:
         if len(self) != 1 or len(self.columns) != 1:
             raise ReportError(
-                f"one value is needed, but the query gave {count(len(self), 'row')} of "
-                f"{count(len(self.columns), 'column')}: {self._query}"
+                f"one value is needed, but the query gave {counted(len(self), 'row')} of "
+                f"{counted(len(self.columns), 'column')}: {self._query}"
             )
         return self[0][self.columns[0]]
 
@@ -52,24 +52,26 @@ def render_file(
     path = Path(template_path).expanduser()
     if not path.is_file():
         raise ReportError(f"There is no file {path}.")
-    known = [FORMATS[suffix.lower()] for suffix in path.suffixes if suffix.lower() in FORMATS]
+    known = [SUFFIXES[suffix.lower()] for suffix in path.suffixes if suffix.lower() in SUFFIXES]
     if not known:
         raise ReportError(
             f"The name {path.name} does not say how to escape text. "
-            f"Give it one of {', '.join(FORMATS)}, as in results.tex.jinja."
+            f"Give it one of {', '.join(SUFFIXES)}, as in results.tex.jinja."
         )
     format = known[-1]
     with schema.connect(db) as con:
-        names = study.experiments(con)
+        names = experiment_names(con)
     if experiment is not None:
-        study.choose(names, experiment)
+        choose_experiment(names, experiment)
 
-    def sql(query: str, /, *values: Any, **named: Any) -> Answer:
+    def sql(query: str, /, *values: Any, **named: Any) -> QueryRows:
         if re.search(r"\$experiment\b", query) and "experiment" not in named:
-            named["experiment"] = study.choose(names, experiment)
+            named["experiment"] = choose_experiment(names, experiment)
         if values and named:
             raise ReportError("use ? or $names in one query, not both")
-        return Answer(schema.query(str(query), db, params=values or named or None), query, format)
+        return QueryRows(
+            schema.query(str(query), db, params=values or named or None), query, format
+        )
 
     def table(name: str, /, **options: Any) -> Markup:
         return Markup(

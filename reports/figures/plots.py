@@ -1,17 +1,49 @@
-"""The four kinds of figure. None relies on hue, so all read in grey."""
+"""Draws each kind of figure, one column wide. None relies on hue, so all read in grey."""
 
 import math
 from collections.abc import Sequence
 from itertools import groupby
 
-from matplotlib import colormaps
+import numpy as np
+from matplotlib import colormaps, ticker
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
 
-from ..formats.model import Table
-from ..formats.numbers import is_number, wild_above
-from .canvas import BLUE, FAINT, GREY, INK, Canvas, log_axis, width
+from ..formats.layout import COLUMN
+from .style import BLUE, GREY, INK, width
 
-ROW = 9.5
-COLUMN = 245
+ROW = 9.5  # points for one method
+SMALL = 7  # the smallest type that publishers take
+MOST_VECTOR_DOTS = 2000
+
+
+def new_axes(height: float, left: float, right: float, top: float, bottom: float) -> Axes:
+    """The Axes of a new Figure, from their height and their margins in points."""
+    across, down = max(COLUMN, left + right + 60), top + height + bottom
+    figure = Figure((across / 72, down / 72))
+    figure.subplots_adjust(left / across, bottom / down, 1 - right / across, 1 - top / down)
+    axes = figure.add_subplot()
+    # Titles that are not placed make each drawing measure every label once more.
+    axes.xaxis.set_label_coords(0.5, -17 / height)
+    axes.yaxis.set_label_coords(-(left - 11) / (across - left - right), 0.5)
+    return axes
+
+
+def log_scale(axes: Axes, which: str, values: np.ndarray) -> tuple[float, float]:
+    """Make the x or y axis logarithmic and a decade or more long; return its limits."""
+    logs = np.log10(values[(values > 0) & (values < 1e250)]).tolist() or [0.0]
+    span = max(logs) - min(logs)
+    margin = max(0.04 * span, 0.5 - span / 2)
+    limits = 10 ** (min(logs) - margin), 10 ** (max(logs) + margin)
+    axes.set(**{f"{which}scale": "log", f"{which}lim": limits})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    steps = (1, 2, 5) if span < 1.5 else (1, 3) if span < 2.6 else (1,)
+    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
+    axis.set_major_formatter("{x:g}")
+    axis.minorticks_off()
+    axis.grid(True)
+    return limits
 
 
 def cliques(ranks: Sequence[float], critical: float) -> list[tuple[int, int]]:
@@ -24,151 +56,115 @@ def cliques(ranks: Sequence[float], critical: float) -> list[tuple[int, int]]:
     return found
 
 
-def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: float) -> Canvas:
-    """Demšar's diagram, for methods in order of rank."""
+def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: float) -> Figure:
+    """Demšar's diagram, for methods in order of rank. Its y axis counts points downwards."""
+    labels = [f"{name} ({rank:.1f})" for name, rank in zip(names, ranks, strict=True)]
+    # Long names leave no room for the axis between two lists, so they all go on the left.
+    on_left = math.ceil(len(names) / 2) if 2 * width(labels, SMALL) < COLUMN - 90 else len(names)
     bars = cliques(ranks, critical)
-    half = math.ceil(len(names) / 2)
-    labels = [f"{name} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)]
-    left, length = width(labels[:half]) + 14, 150 if len(names) <= 10 else 270
-    right = left + length
-    low, high = math.floor(ranks[0]), max(math.ceil(ranks[-1]), math.floor(ranks[0]) + 1)
-    axis = 36
     gap = min(4, 120 / max(len(bars), 1))
-    top = axis + 12 + gap * len(bars)
-    canvas = Canvas(right + width(labels[half:]) + 14, top + ROW * half)
-
-    def x(rank: float) -> float:
-        return left + length * (rank - low) / (high - low)
-
-    step = next(step for step in (1, 2, 5, 10, 20, 50, 100, high) if (high - low) / step <= 12)
-    ticks = [rank for rank in range(low, high + 1) if rank % step == 0]
-    canvas.lines(
-        [[(left, axis), (right, axis)], *([(x(t), axis - 3), (x(t), axis)] for t in ticks)]
-    )
-    for tick in ticks:
-        canvas.text(x(tick), axis - 9, str(tick), "center")
-    if low + critical <= high:
-        end = x(low + critical)
-        canvas.lines([[(left, 15), (end, 15)], *([(at, 12.5), (at, 17.5)] for at in (left, end))])
-        canvas.text((left + end) / 2, 7, f"CD = {critical:.2f}", "center")
-    else:
-        canvas.text(left + length / 2, 12, f"CD = {critical:.2f}, longer than the axis", "center")
+    first_row = 12 + gap * len(bars)
+    height = first_row + (SMALL + 1.5) * on_left
+    left, right = (width(side, SMALL) + 9 for side in (labels[:on_left], labels[on_left:]))
+    axes = new_axes(height, left, right, 28, 0)
+    low, high = math.floor(ranks[0]), max(math.ceil(ranks[-1]), math.floor(ranks[0]) + 1)
+    axes.set(xlim=(low, high), ylim=(height, 0), yticks=[])
+    axes.xaxis.set(ticks_position="top", label_position="top")
+    axes.xaxis.set_label_coords(0.5, 1 + 19 / height)
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_xlabel(f"Mean rank (CD = {critical:.2f})")
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines.top.set_visible(True)
     leaders = []
     for at, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
-        better = at < half
-        y = top + ROW * (at if better else len(names) - 1 - at)
-        leaders.append([(x(rank), axis), (x(rank), y), (left - 8 if better else right + 8, y)])
-        canvas.text(left - 11 if better else right + 11, y, label, "right" if better else "left")
-    canvas.lines(leaders, GREY, 0.4)
-    joins = [
-        [(x(ranks[first]), axis + 6 + gap * at), (x(ranks[last]), axis + 6 + gap * at)]
-        for at, (first, last) in enumerate(bars)
-    ]
-    canvas.lines(joins, BLUE, gap / 2, capstyle="round")
-    return canvas
-
-
-def off_scale(spreads: Sequence[Sequence[float]]) -> set[float]:
-    """The errors that a box plot's axis leaves out, so that the other boxes stay legible."""
-    values = [value for spread in spreads for value in spread]
-    wild = wild_above(values)
-    return {value for value in values if value > wild}
+        row, end, side = (at, low, -1) if at < on_left else (len(names) - 1 - at, high, 1)
+        y = first_row + (SMALL + 1.5) * row
+        leaders.append([(rank, 0), (rank, y), (end + side * 0.03 * (high - low), y)])
+        x, align = end + side * 0.045 * (high - low), "right" if side < 0 else "left"
+        axes.text(x, y, label, size=SMALL, ha=align, va="center")
+    axes.add_collection(LineCollection(leaders, color=GREY, linewidth=0.4, clip_on=False))
+    joins = [[(ranks[end], 6 + gap * at) for end in bar] for at, bar in enumerate(bars)]
+    axes.add_collection(
+        LineCollection(joins, color=BLUE, linewidth=gap / 2, capstyle="round", clip_on=False)
+    )
+    return _figure_of(axes)
 
 
 def box_plots(
-    names: Sequence[str], groups: Sequence[int], spreads: Sequence[Sequence[float]], title: str
-) -> Canvas:
-    """A box for each method, from its whisker, quartile, median, quartile and whisker."""
-    left, top = width(names) + 8, 13
-    right, bottom = max(COLUMN - 28, left + 130), top + ROW * len(names)
-    canvas = Canvas(right + 28, bottom + 26)
-    beyond = off_scale(spreads)
-    x, ticks = log_axis((v for spread in spreads for v in spread if v not in beyond), left, right)
-    canvas.text(right + 26, 6, "Group", "right", color=GREY)
-    start, bands = top, []
-    for group, members in groupby(groups):
-        end = start + ROW * len(list(members))
-        bands.append((0, start, right + 28, end))
-        canvas.text(right + 15, (start + end) / 2, str(group), "center")
-        start = end
-    canvas.boxes(bands[1::2], "#f0f2f5")
-    canvas.lines([[(at, top), (at, bottom)] for at, _ in ticks], FAINT)
-    rows = [
-        (top + ROW * (at + 0.5), *(right if value in beyond else x(value) for value in spread))
-        for at, spread in enumerate(spreads)
-    ]
-    cut = [row for row, spread in zip(rows, spreads, strict=True) if spread[-1] in beyond]
-    canvas.dots([(right + 4, row[0]) for row in cut], ">", 5, facecolors=INK)
-    canvas.lines([[(low, y), (high, y)] for y, low, *_, high in rows])
+    names: Sequence[str],
+    groups: Sequence[int],
+    spreads: Sequence[Sequence[float]],
+    title: str,
+    limit: float,
+) -> Figure:
+    """A box for each method, from its whisker, quartile, median, quartile and whisker.
+
+    The axis leaves out errors above `limit`, so that the other boxes stay legible.
+    """
+    axes = new_axes(ROW * len(names), width(names) + 6, 26, 12, 29)
+    values, rows = np.array(spreads), np.arange(len(names))
+    ends = log_scale(axes, "x", values[values <= limit])
+    low, q1, median, q3, high = values.clip(*ends).T
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
+    axes.tick_params(axis="y", left=False, pad=0)
+    axes.set_yticks(rows, names)
+    axes.hlines(rows, low, high, INK, linewidth=0.5)
+    corners = np.transpose([[q1, q3, q3, q1], [rows - 0.32] * 2 + [rows + 0.32] * 2])
     fills = ["#8db8e8" if group == 1 else "white" for group in groups]
-    canvas.boxes([(q1, y - 3, q3, y + 3) for y, _, q1, _, q3, _ in rows], fills, INK)
-    canvas.lines([[(row[3], row[0] - 3), (row[3], row[0] + 3)] for row in rows], weight=1.3)
-    for name, row in zip(names, rows, strict=True):
-        canvas.text(left - 5, row[0], name, "right")
-    _bottom_axis(canvas, left, right, bottom, ticks, title)
-    return canvas
+    axes.add_collection(PolyCollection(list(corners), fc=fills, ec=INK, lw=0.5, zorder=2))
+    axes.vlines(median, rows - 0.32, rows + 0.32, INK, linewidth=1.3)
+    if (beyond := values[:, -1] > limit).any():
+        axes.plot(high[beyond], rows[beyond], ">", color=INK, markersize=4, clip_on=False)
+    beside = {"transform": axes.get_yaxis_transform(), "ha": "center", "va": "center"}
+    axes.text(1.08, -1.1, "Group", color=GREY, **beside)
+    for at, (group, members) in enumerate(groupby(range(len(names)), groups.__getitem__)):
+        own = list(members)
+        axes.text(1.08, (own[0] + own[-1]) / 2, str(group), **beside)
+        if at % 2:
+            axes.axhspan(
+                own[0] - 0.5, own[-1] + 0.5, 0, 1.15, fc="#f0f2f5", zorder=0, clip_on=False
+            )
+    return _figure_of(axes)
 
 
-def scatter(actual: Sequence[float], predicted: Sequence[float], unit: str) -> Canvas:
+def scatter(actual: Sequence[float], predicted: Sequence[float], unit: str) -> Figure:
     """Estimates of zero or less have no place on a log axis; they are marked along its foot."""
-    left, right, top = 44, COLUMN - 10, 4
-    bottom = top + right - left
-    canvas = Canvas(COLUMN, bottom + 26)
-    x, across = log_axis([*actual, *predicted], left, right)
-    y, up = log_axis([*actual, *predicted], bottom, top)
-    grid = [[(at, top), (at, bottom)] for at, _ in across]
-    canvas.lines(grid + [[(left, at), (right, at)] for at, _ in up], FAINT)
-    canvas.lines([[(left, bottom), (right, top)]], GREY, linestyles="--")
-    canvas.lines([[(left, top), (left, bottom)]])
-    pairs = list(zip(actual, predicted, strict=True))
-    canvas.dots([(x(a), y(p)) for a, p in pairs if p > 0], facecolors=BLUE, alpha=0.7)
-    canvas.dots([(x(a), bottom - 3) for a, p in pairs if p <= 0], "v", 5, facecolors=INK)
-    for at, label in up:
-        canvas.text(left - 4, at, label, "right")
-    canvas.text(8, (top + bottom) / 2, f"Estimated effort{unit}", "center", rotation=90)
-    _bottom_axis(canvas, left, right, bottom, across, f"Actual effort{unit}")
-    return canvas
+    axes = new_axes(COLUMN - 56, 46, 10, 4, 29)
+    x, y = np.array(actual), np.array(predicted)
+    ends, _ = (log_scale(axes, which, np.append(x, y)) for which in "xy")
+    axes.set(xlabel=f"Actual effort{unit}", ylabel=f"Estimated effort{unit}")
+    axes.plot(ends, ends, "--", color=GREY, linewidth=0.5)
+    dots = {"markersize": 3.2, "markeredgewidth": 0, "rasterized": len(x) > MOST_VECTOR_DOTS}
+    axes.plot(x[y > 0], y[y > 0], "o", color=BLUE, alpha=0.7, **dots)
+    if (y <= 0).any():
+        axes.plot(x[y <= 0], y[y <= 0].clip(ends[0]), "v", color=INK, markersize=4, clip_on=False)
+    return _figure_of(axes)
 
 
-def heat_map(table: Table) -> Canvas:
-    """The table of preprocessors by learners. Shades follow rank, so one wild value spoils none."""
-    heads = [column.title for column in table.columns[1:]]
-    rows = [row.cells for row in table.rows]
-    step = max(width(cell.text for row in rows for cell in row[1:]) + 8, 26)
-    slanted = width(heads) > step + 8
-    step = step if slanted else max(step, width(heads))
-    left, height = width(row[0].text for row in rows) + 8, 21
-    rise = 0.72 * width(heads) if slanted else 0
-    top = 14 + rise
-    canvas = Canvas(left + step * len(heads) + rise + 1, top + height * len(rows) + 1)
-    for at, head in enumerate(heads):
-        align, angle = ("left", 45) if slanted else ("center", 0)
-        canvas.text(left + step * (at + 0.5), top - 6, head, align, rotation=angle)
-    values = {cell.value for row in rows for cell in row[1:] if is_number(cell.value)}
-    order = sorted(filter(math.isfinite, values), reverse=table.columns[1].better == "lower")
-    depths = {value: 0.06 + 0.84 * at / max(len(order) - 1, 1) for at, value in enumerate(order)}
-    placed = [
-        (left + step * across, top + height * down, cell, depths.get(cell.value, 0))
-        for down, row in enumerate(rows)
-        for across, cell in enumerate(row[1:])
-    ]
-    fills = [colormaps["Blues"](depth) if depth else "white" for *_, depth in placed]
-    canvas.boxes([(x, y, x + step, y + height) for x, y, _, _ in placed], fills, "white")
-    for x, y, cell, depth in placed:
-        style = {
-            "color": "white" if depth > 0.65 else INK,
-            "weight": "bold" if cell.best else "normal",
-        }
-        canvas.text(x + step / 2, y + height / 2, cell.text, "center", **style)
-    for down, row in enumerate(rows):
-        canvas.text(left - 5, top + height * (down + 0.5), row[0].text, "right")
-    return canvas
+def heat_map(
+    rows: Sequence[str], columns: Sequence[str], texts: list[list[str]], merits: list[list[float]]
+) -> Figure:
+    """Shades follow the order of `merits`, so that one wild value spoils none. NaN stays white."""
+    left, rise = width(rows) + 6, width(columns) + 6
+    needed = len(columns) * (width((text for row in texts for text in row), SMALL) + 3)
+    axes = new_axes(16 * len(rows), left, 1, rise, 1)
+    _figure_of(axes).set_figwidth(max(COLUMN, (left + needed) * 1.02) / 72)
+    values = np.array(merits)
+    order = np.unique(values[np.isfinite(values)])
+    depths = 0.06 + 0.84 * np.searchsorted(order, values) / max(len(order) - 1, 1)
+    depths[~np.isfinite(values)] = np.nan
+    axes.pcolormesh(depths, cmap=colormaps["Blues"], vmin=0, vmax=1, ec="white", lw=0.5)
+    axes.set(ylim=(len(rows), 0), frame_on=False)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    for (y, x), depth in np.ndenumerate(depths):
+        look = {"color": "white" if depth > 0.65 else INK, "size": SMALL}
+        weight = "bold" if values[y, x] in order[-1:] else "normal"
+        axes.text(x + 0.5, y + 0.5, texts[y][x], ha="center", va="center", weight=weight, **look)
+    return _figure_of(axes)
 
 
-def _bottom_axis(
-    canvas: Canvas, left: float, right: float, y: float, ticks: list[tuple[float, str]], title: str
-) -> None:
-    canvas.lines([[(left, y), (right, y)], *([(at, y), (at, y + 2.5)] for at, _ in ticks)])
-    for at, label in ticks:
-        canvas.text(at, y + 8, label, "center")
-    canvas.text((left + right) / 2, y + 19, title, "center")
+def _figure_of(axes: Axes) -> Figure:
+    assert isinstance(axes.figure, Figure)
+    return axes.figure

@@ -8,7 +8,7 @@ class Absent(str):
     """Why a cell has no value: "failed" or "pending"."""
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     value: Any
     text: str
     best: bool = False
@@ -30,7 +30,7 @@ class Column:
 
 
 class Row(NamedTuple):
-    cells: list[Cell]
+    cells: list[TableCell]
     shaded: bool = False
     dataset: str | None = None
     method: str | None = None

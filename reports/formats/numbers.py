@@ -33,7 +33,7 @@ def typical(values: Iterable[Any]) -> float:
     return float(sizes[(len(sizes) - 1) // 2]) if sizes else 0
 
 
-def wild_above(values: Iterable[Any]) -> float:
+def outlier_limit(values: Iterable[Any]) -> float:
     """The size beyond which one of these, such as a diverged learner's, would swamp the rest."""
     return 1e5 * max(typical(values), 1)
 
@@ -58,7 +58,3 @@ def p_value(value: float | Decimal, decimals: int = 3) -> str:
 
 def percent(value: float | Decimal, decimals: int = 0) -> str:
     return fixed(100 * float(value), decimals) + "%"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

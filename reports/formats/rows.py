@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import ReportError, unknown
 from . import numbers, plain
-from .model import Cell, Column, Row, Table
+from .model import Column, Row, Table, TableCell
 
 if TYPE_CHECKING:
     from ...schema import Rows
@@ -69,8 +69,8 @@ def from_rows(
     return Table("query", columns, body, caption or "", label or "", keys=keys)
 
 
-def _cell(write: Callable[[Any], str], null: str, value: Any) -> Cell:
-    return Cell(value, null if value is None else write(value))
+def _cell(write: Callable[[Any], str], null: str, value: Any) -> TableCell:
+    return TableCell(value, null if value is None else write(value))
 
 
 def _words(value: Any) -> str:

@@ -3,16 +3,18 @@
 import math
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from ...messages import counted
 from ..errors import ReportError
 from . import escaping, layout, model, numbers, plain
 
@@ -72,14 +74,21 @@ def _series(items: Any, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def _named(names: Iterable[str], shown: Callable[[str], str], most: int) -> str:
+    """The first few of the distinct names, as in "a, b and 3 others"."""
+    words = [shown(name) for name in dict.fromkeys(names)]
+    return _series([*words[:most], counted(len(words) - most, "other")] if words[most:] else words)
+
+
 FILTERS = {
     "num": _number_filter(_num),
     "sig": _number_filter(numbers.significant),
     "percent": _number_filter(numbers.percent),
     "pvalue": _number_filter(numbers.p_value),
     "thousands": _number_filter(lambda value: f"{value:z,.0f}"),
-    "counted": numbers.count,
+    "counted": counted,
     "series": _series,
+    "named": _named,
     "literal": escaping.literal,
     "sentence": lambda text: text.rstrip().removesuffix(".") + ".",
     "slug": escaping.slug,
@@ -100,7 +109,9 @@ class Templates:
             raise ReportError(f'The templates folder "{folder}" does not exist.')
         self.own = None if folder is None else Path(folder)
         self.folders = [self.own, BUNDLED] if self.own else [BUNDLED]
+        self.loader = jinja2.FileSystemLoader(self.folders, encoding="utf-8-sig")
         self.functions = functions
+        self._names_read: dict[str, set[str]] = {}
         self._environments: dict[str, jinja2.Environment] = {}
 
     def environment(self, format: str) -> jinja2.Environment:
@@ -115,7 +126,7 @@ class Templates:
                 return Markup(escape("–" if value is None else str(value)))
 
             environment = SandboxedEnvironment(
-                loader=jinja2.FileSystemLoader(self.folders, encoding="utf-8-sig"),
+                loader=self.loader,
                 undefined=jinja2.StrictUndefined,
                 autoescape=format != "table",
                 finalize=finalize if format in ("latex", "markdown") else None,
@@ -131,17 +142,27 @@ class Templates:
             self._environments[format] = environment
         return self._environments[format]
 
-    def render(self, name: str | list[str], format: str, /, **values: Any) -> str:
+    def render(self, name: str | list[Any], format: str, /, **values: Any) -> str:
         with self.explained():
-            template = self.environment(format).get_or_select_template(
-                [*name] if isinstance(name, list) else name
-            )
+            template = self.environment(format).get_or_select_template(name)
             return template.render(values).replace(LatexBraces.MARK, "")
 
     def variables(self, name: str, /, **values: Any) -> dict[str, Any]:
         """What a template sets at its top level."""
         with self.explained():
-            return vars(self.environment("table").get_template(name).make_module(values))
+            module = self.environment("table").get_template(name).make_module(values)
+        return {key: value for key, value in vars(module).items() if not key.startswith("_")}
+
+    def names_read(self, name: str) -> set[str]:
+        """The variables that a template uses, and the macros that it defines."""
+        if name not in self._names_read:
+            environment = self.environment("table")
+            with self.explained():
+                tree = environment.parse(self.loader.get_source(environment, name)[0])
+            self._names_read[name] = {node.name for node in tree.find_all(nodes.Macro)} | {
+                node.name for node in tree.find_all(nodes.Name) if node.ctx == "load"
+            }
+        return self._names_read[name]
 
     def table(self, table: model.Table, format: str, *, in_page: bool = False) -> str:
         if format == "table":

@@ -1,132 +1,88 @@
-"""Runs a table's definition: the query, caption and columns in templates/tables/NAME.jinja."""
+"""What a table's file may set. docs/reports.md describes each key."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from duckdb import DuckDBPyConnection as Connection
+from ...messages import suggestion
+from ..errors import ReportError
 
-from ..errors import ReportError, unknown
-from ..formats.templating import Templates
-from ..study import Record, Study, fetch_with_columns
+Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
-class Options:
-    datasets: Sequence[str] | None = None
-    methods: Sequence[str] | None = None
+class ColumnSettings:
+    title: str | None = None
+    group: str = ""
+    last: bool = False
     measure: str | None = None
-    against: str | None = None
-    top: int | None = None
-    names: Mapping[str, str] = field(default_factory=dict)
-    precision: int | None = None
-    caption: str | None = None
-    label: str | None = None
-    flat: bool = False  # for CSV, JSON or a frame, which have no bars, caption or note
-
-    def shown(self, name: str) -> str:
-        return str(self.names.get(name, name))
-
-
-@dataclass
-class Result:
-    """A query's rows, with all that is needed to lay them out once the database is closed."""
-
-    name: str
-    study: Study
-    options: Options
-    templates: Templates
-    fields: list[str] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)
-
-    @property
-    def datasets(self) -> list[str]:
-        return list(dict.fromkeys(self.options.datasets or self.study.datasets))
-
-    def definition(self, dataset: str | None = None) -> dict[str, Any]:
-        """What the table's file sets, when it is about one dataset or about all the chosen ones."""
-        study, options = self.study, self.options
-        datasets = [options.shown(name) for name in ([dataset] if dataset else self.datasets)]
-        return self.templates.variables(
-            f"tables/{self.name}.jinja",
-            study=study,
-            measure=options.measure,
-            against=options.against,
-            datasets=datasets,
-            place=datasets[0] if len(datasets) == 1 else f"{len(datasets)} datasets",
-            records=[row for row in self.records if dataset in (None, row.get("dataset"))],
-            shown=options.shown,
-            label_of=self.measure_label,
-        ) | {"fields": self.fields}
-
-    def measure_label(self, measure: str) -> str:
-        return self.options.names.get(measure) or self.study.measures[measure]["label"]
+    better: Literal["lower", "higher", None] = None
+    by: str | None = None
+    digits: int | None = None
+    scale: str | None = None
+    style: Literal["p", None] = None
+    bar: Literal["linear", "log", None] = None
+    optional: bool = False
+    data_only: bool = False
+    sql: str | None = None
 
 
-def run(con: Connection, name: str, study: Study, options: Options, templates: Templates) -> Result:
-    options = _by_measure_name(study, options)
-    _check_names(study, options)
-    result = Result(name, study, options, templates)
-    definition = result.definition()
-    if "query" not in definition:
-        raise ReportError(f"tables/{name}.jinja must set `query`.")
-    query = definition["query"]
-    for option in ("datasets", "measure", "against"):
-        if getattr(options, option) is not None and f"${option}" not in query:
-            raise ReportError(f"The table {name} has no choice of {option}; leave that option out.")
-    if definition.get("contests_only") and options.measure:
-        contests = [name for name, row in study.measures.items() if row["in_contests"]]
-        if options.measure not in contests:
-            raise ReportError(
-                f"Methods are not tested in pairs under {options.measure}. "
-                f"For the table {name}, choose from: {', '.join(contests)}."
-            )
-    if "$against" in query:
-        result.options = options = _with_reference(study, options)
-    result.fields, result.records = fetch_with_columns(
-        con,
-        query,
-        experiment=study.name,
-        datasets=result.datasets,
-        measure=definition.get("measure", options.measure),
-        against=options.against,
-    )
-    if options.methods is not None and not {"method", "_method"} & {*result.fields}:
-        raise ReportError(f"The table {name} has no choice of methods; leave that option out.")
-    return result
+@dataclass(frozen=True)
+class Pivot:
+    across: str | None = None
+    values: Collection[str] = ()
 
 
-def _by_measure_name(study: Study, options: Options) -> Options:
-    """People name a measure as the tables print it: MdMRE, Pred(25)."""
-    if options.measure is None or options.measure in study.measures:
-        return options
-    labels = {row["label"].casefold(): name for name, row in study.measures.items()}
-    return replace(options, measure=labels.get(options.measure.casefold(), options.measure))
+@dataclass(frozen=True)
+class Definition:
+    query: str = ""
+    measure: str | None = None
+    caption: str = ""
+    note: str = ""
+    empty: str = ""
+    warning: str = ""
+    per_dataset: bool = False
+    list_unfinished: bool | str = False
+    pivot: Pivot = field(default_factory=Pivot)
+    shade: str | None = None
+    one_best: bool = False
+    contests_only: bool = False
+    ignores_results: bool = False
+    view: str | None = None
+    columns: Mapping[str, ColumnSettings] = field(default_factory=dict)
+
+    def check_columns(self, file: str, present: list[str]) -> None:
+        named = [*self.columns, self.shade, self.pivot.across, *self.pivot.values]
+        named += [name for column in self.columns.values() for name in (column.by, column.scale)]
+        for name in named:
+            if name is not None and name not in present:
+                raise ReportError(
+                    f'{file} names the column "{name}", which its query does not give. '
+                    + suggestion(name, present)
+                )
 
 
-def _check_names(study: Study, options: Options) -> None:
-    chosen = {
-        "dataset": (options.datasets, study.datasets),
-        "method": (options.methods, study.methods),
-        "measure": (None if options.measure is None else [options.measure], study.measures),
+def parse(file: str, variables: dict[str, Any], helpers: Collection[str]) -> Definition:
+    """`helpers` are the variables that the file itself reads, which may have any name."""
+    keys = {key.name for key in fields(Definition)}
+    given = {key: value for key, value in variables.items() if key in keys or key not in helpers}
+    given["pivot"] = _checked(Pivot, given.get("pivot") or {}, f"{file}: pivot")
+    given["columns"] = {
+        name: _checked(ColumnSettings, own, f'{file}: the column "{name}"')
+        for name, own in given.get("columns", {}).items()
     }
-    for what, (names, known) in chosen.items():
-        if names is not None and not names:
-            raise ReportError(f"The list of {what}s is empty; name one or more, or leave it out.")
-        for name in names or ():
-            if name not in known:
-                raise unknown(what, name, known)
-    if options.top is not None and options.top < 1:
-        raise ReportError(f"top is {options.top}; it must be 1 or more.")
+    definition = _checked(Definition, given, file)
+    if not definition.query:
+        raise ReportError(f"{file} must set `query`.")
+    return definition
 
 
-def _with_reference(study: Study, options: Options) -> Options:
-    if not study.others:
-        raise ReportError(
-            f'This table compares two experiments, and "{study.name}" is the only one.'
-        )
-    if options.against is None and len(study.others) > 1:
-        raise ReportError(f"Name the other experiment with --against: {', '.join(study.others)}.")
-    if options.against is not None and options.against not in study.others:
-        raise unknown("other experiment", options.against, study.others)
-    return replace(options, against=options.against or study.others[0])
+def _checked(kind: type[Settings], given: Mapping[str, Any], place: str) -> Settings:
+    types = kind.__annotations__
+    for key, value in given.items():
+        if key not in types:
+            raise ReportError(f'{place} sets "{key}", which is not a key. {suggestion(key, types)}')
+        if get_origin(types[key]) is Literal and value not in (allowed := get_args(types[key])):
+            hint = suggestion(str(value), filter(None, allowed))
+            raise ReportError(f'{place} has {key} = "{value}". {hint}')
+    return kind(**given)

@@ -2,38 +2,41 @@
 
 from typing import Any
 
+from ..experiment import Record, by_dataset
 from ..formats.model import Row, Table
-from ..study import Record
 from . import captions, columns
-from .columns import Source
-from .definition import Result
+from .columns import ColumnSource
+from .definition import ColumnSettings, Definition
+from .query import QueryResult
 
-Definition = dict[str, Any]
 
-
-def tables(result: Result) -> list[Table]:
+def tables(result: QueryResult) -> list[Table]:
     """One table, or one for each dataset."""
+    found = parts(result)
+    whole = [record for records in found.values() for record in records]
+    return [_table(result, whole, records, dataset) for dataset, records in found.items()]
+
+
+def parts(result: QueryResult) -> dict[str | None, list[Record]]:
+    """The rows of each dataset's table or figure; under None, those of a single one."""
     definition = result.definition()
     records = _chosen(result, definition)
-    parts: dict[str, list[Record]] = {}
-    if definition.get("per_dataset"):
-        for record in records:
-            parts.setdefault(record["dataset"], []).append(record)
-    if not parts:
-        return [_table(result, records, records, None)]
-    return [_table(result, records, parts[name], name) for name in result.datasets if name in parts]
+    if not (definition.per_dataset and records):
+        return {None: records}
+    found = by_dataset(records)
+    return {name: found[name] for name in result.datasets if name in found}
 
 
-def _chosen(result: Result, definition: Definition) -> list[Record]:
+def _chosen(result: QueryResult, definition: Definition) -> list[Record]:
     """The rows of the chosen methods, followed by rows for those that have no result."""
-    study, records = result.study, result.records
-    if kind := definition.get("list_unfinished"):
+    experiment, records = result.experiment, result.records
+    if kind := definition.list_unfinished:
         present = {(record["dataset"], record["method"]) for record in records}
         records = records + [
             {"dataset": cell["dataset"], "method": cell["method"], "_status": cell["status"]}
-            for cell in study.unfinished
+            for cell in experiment.unfinished
             if cell["contestant"] and cell["dataset"] in result.datasets
-            if kind in (True, study.methods[cell["method"]]["kind"])
+            if kind in (True, experiment.methods[cell["method"]]["kind"])
             if (cell["dataset"], cell["method"]) not in present
         ]
     if result.options.methods is None:
@@ -43,35 +46,34 @@ def _chosen(result: Result, definition: Definition) -> list[Record]:
 
 
 def _sources(
-    result: Result, definition: Definition, whole: list[Record], records: list[Record]
-) -> list[Source]:
+    result: QueryResult, definition: Definition, whole: list[Record], records: list[Record]
+) -> list[ColumnSource]:
     """A pivot's columns come from the whole result; `records` decide on the optional ones."""
-    settings, pivot = definition.get("columns", {}), definition.get("pivot", {})
-    hidden = {pivot.get("across"), *pivot.get("values", ())}
-    if definition.get("per_dataset"):
+    pivot, hidden = definition.pivot, {definition.pivot.across, *definition.pivot.values}
+    if definition.per_dataset:
         hidden.add("dataset")
-    unfit = "bar" if result.options.flat else "data_only"
-    hidden |= {name for name, own in settings.items() if own.get(unfit)}
+    settings = dict.fromkeys(result.fields, ColumnSettings()) | dict(definition.columns)
     sources = [
-        Source(name, settings.get(name, {}))
-        for name in definition["fields"]
+        ColumnSource(name, own)
+        for name, own in settings.items()
         if not name.startswith("_") and name not in hidden
-        if not settings.get(name, {}).get("optional") or any(row.get(name) for row in records)
+        if not (own.bar if result.options.flat else own.data_only)
+        if not own.optional or any(row.get(name) for row in records)
     ]
-    if not pivot:
+    if not pivot.across:
         return sources
-    order = {row[pivot["across"]]: row["_order"] for row in whole if "_order" in row}
+    order = {row[pivot.across]: row["_order"] for row in whole if "_order" in row}
     spread = [
-        Source(name, settings.get(name, {}), pivot["across"], key, len(pivot["values"]) > 1)
+        ColumnSource(name, settings[name], pivot.across, key, len(pivot.values) > 1)
         for key in sorted(order, key=lambda key: (order[key], key))
-        for name in pivot["values"]
+        for name in pivot.values
     ]
-    last = [source for source in sources if source.settings.get("last")]
+    last = [source for source in sources if source.settings.last]
     return [source for source in sources if source not in last] + spread + last
 
 
 def _lines(
-    records: list[Record], sources: list[Source], across: str | None
+    records: list[Record], sources: list[ColumnSource], across: str | None
 ) -> list[tuple[Record, dict[Any, Record]]]:
     """For each row of the table, its first record and, in a pivot, its record for each column."""
     if across is None:
@@ -85,11 +87,11 @@ def _lines(
 
 
 def _table(
-    result: Result, whole: list[Record], records: list[Record], dataset: str | None
+    result: QueryResult, whole: list[Record], records: list[Record], dataset: str | None
 ) -> Table:
     definition = result.definition(dataset)
     sources = _sources(result, definition, whole, whole if result.options.flat else records)
-    across = definition.get("pivot", {}).get("across")
+    across = definition.pivot.across
     every = _lines(records, sources, across)
     lines = every[: result.options.top]
     firsts = [first for first, _ in lines]
@@ -99,7 +101,7 @@ def _table(
         for source in sources
     ]
     heads, cells = columns.build(result, definition, sources, behind)
-    rows, shade, shaded = [], definition.get("shade", ""), False
+    rows, shade, shaded = [], definition.shade or "", False
     for at, (record, row) in enumerate(zip(firsts, zip(*cells, strict=True), strict=True)):
         if at and record.get(shade) != firsts[at - 1].get(shade):
             shaded = not shaded
@@ -116,5 +118,5 @@ def _table(
         captions.note(result, definition, datasets, cells, len(every)),
         first_text + 1,
         dataset,
-        result.study.marks(datasets),
+        result.experiment.marks(datasets),
     )

@@ -4,22 +4,36 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from ... import schema
-from .. import study
 from ..errors import ReportError, unknown
+from ..experiment import Record, contrasts, load_experiment
 from ..formats import plain
-from ..formats.model import Absent, Table
+from ..formats.model import Absent
 from ..formats.rows import check
 from ..formats.templating import Templates
-from . import definition, shaping
-from .definition import Options
+from . import shaping
+from .query import Options, QueryResult, run
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Location = str | Path
+
+
+class Selection(TypedDict, total=False):
+    """The options that choose what a table or a figure shows."""
+
+    experiment: str | None
+    dataset: str | None
+    datasets: Sequence[str] | None
+    methods: Sequence[str] | None
+    measure: str | None
+    top: int | None
+    names: Mapping[str, str] | None
+    against: str | None
+    templates: Location | None
 
 
 def table_names(templates: Location | None = None) -> dict[str, str]:
@@ -37,103 +51,70 @@ def table(
     name: str,
     db: Location = schema.DEFAULT_DB,
     *,
-    experiment: str | None = None,
     format: str = "latex",
-    dataset: str | None = None,
-    measure: str | None = None,
-    methods: Sequence[str] | None = None,
-    datasets: Sequence[str] | None = None,
-    top: int | None = None,
-    names: Mapping[str, str] | None = None,
     precision: int | None = None,
     caption: str | None = None,
     label: str | None = None,
-    against: str | None = None,
-    templates: Location | None = None,
+    **selection: Unpack[Selection],
 ) -> str:
     """A result table as latex, html, markdown, csv, json or table (text for a terminal).
 
+    Choose its contents with `experiment`, `dataset` or `datasets`, `methods`, `measure` and `top`.
     `names` maps methods, datasets, measures and features to the names to print. `precision` is a
-    number of decimals. `against` is the other experiment of the optimism table.
+    number of decimals. `against` is the other experiment of a table that compares two.
     """
     check(format, precision, label)
-    options = _options(
-        dataset,
-        datasets,
-        methods,
-        names,
-        measure=measure,
-        against=against,
-        top=top,
-        precision=precision,
-        caption=caption,
-        label=label,
-        flat=format in ("csv", "json"),
-    )
-    loader = Templates(templates)
-    parts = _build(name, db, experiment, options, loader)
-    if options.flat:
-        return (plain.csv_text if format == "csv" else plain.json_text)(*_flat(parts, options))
-    return "\n".join(loader.table(part, format) for part in parts)
+    flat = format in ("csv", "json")
+    look = {"precision": precision, "caption": caption, "label": label, "flat": flat}
+    result = read("table", name, db, **look, **selection)
+    if flat:
+        return (plain.csv_text if format == "csv" else plain.json_text)(*_flat(result))
+    return "\n".join(result.templates.table(part, format) for part in shaping.tables(result))
 
 
 def table_frame(
-    name: str,
-    db: Location = schema.DEFAULT_DB,
-    *,
-    experiment: str | None = None,
-    dataset: str | None = None,
-    measure: str | None = None,
-    methods: Sequence[str] | None = None,
-    datasets: Sequence[str] | None = None,
-    top: int | None = None,
-    names: Mapping[str, str] | None = None,
-    against: str | None = None,
-    templates: Location | None = None,
+    name: str, db: Location = schema.DEFAULT_DB, **selection: Unpack[Selection]
 ) -> "pd.DataFrame":
-    """A result table's unrounded values. Those of failed and pending cells are missing."""
+    """The unrounded values of `table`. Those of failed and pending cells are missing."""
     import pandas as pd
 
-    options = _options(
-        dataset, datasets, methods, names, measure=measure, against=against, top=top, flat=True
-    )
-    columns, rows = _flat(_build(name, db, experiment, options, Templates(templates)), options)
+    columns, rows = _flat(read("table", name, db, flat=True, **selection))
     values = [[None if isinstance(value, Absent) else value for value in row] for row in rows]
     return pd.DataFrame(values, columns=pd.Index(columns))
 
 
-def _options(
-    dataset: str | None,
-    datasets: Sequence[str] | None,
-    methods: Sequence[str] | None,
-    names: Mapping[str, str] | None,
-    **others: Any,
-) -> Options:
-    datasets, methods = ([one] if isinstance(one, str) else one for one in (datasets, methods))
+def read(
+    kind: str,
+    name: str,
+    db: Location,
+    experiment: str | None = None,
+    dataset: str | None = None,
+    templates: Location | None = None,
+    **given: Any,
+) -> QueryResult:
+    """Run the query of a table or a figure."""
     if dataset is not None:
-        if datasets is not None:
+        if given.get("datasets") is not None:
             raise ReportError("Give dataset or datasets, not both.")
-        datasets = [dataset]
-    return Options(datasets, methods, names=names or {}, **others)
-
-
-def _build(
-    name: str, db: Location, experiment: str | None, options: Options, templates: Templates
-) -> list[Table]:
-    known = table_names(templates.own)
+        given["datasets"] = dataset
+    for key in ("datasets", "methods"):
+        if isinstance(given.get(key), str):
+            given[key] = [given[key]]
+    options = Options(**given)
+    known = table_names(templates)
     name = name if name in known else name.replace("-", "_")
     if name not in known:
-        raise unknown("table", name, known)
+        raise unknown(kind, name, known)
     with schema.connect(db) as con:
         if name == "optimism":
-            experiment, against = _contrast(study.contrasts(con), experiment, options.against)
+            experiment, against = _contrast(contrasts(con), experiment, options.against)
             options = replace(options, against=against)
-        result = definition.run(con, name, study.load(con, experiment), options, templates)
-    return shaping.tables(result)
+        chosen = load_experiment(con, experiment)
+        return run(con, f"{kind}s/{name}.jinja", chosen, options, Templates(templates))
 
 
 def _contrast(
-    pairs: list[study.Record], experiment: str | None, against: str | None
+    pairs: list[Record], experiment: str | None, against: str | None
 ) -> tuple[str | None, str | None]:
     """Fill in the experiments that were not named, where only one pair makes sense."""
     fitting = [
@@ -145,8 +126,9 @@ def _contrast(
     return fitting[0] if len(fitting) == 1 else (experiment, against)
 
 
-def _flat(parts: list[Table], options: Options) -> tuple[list[str], list[list[Any]]]:
+def _flat(result: QueryResult) -> tuple[list[str], list[list[Any]]]:
     """All parts as one grid of values. Having no caption, it carries the warnings as columns."""
+    parts, options = shaping.tables(result), result.options
     marks = list(dict.fromkeys(mark for part in parts for mark in part.marks))
     lead = ["dataset"] if parts[0].dataset else []
     rows = [

@@ -8,13 +8,14 @@ from typing import Any
 from markupsafe import Markup
 
 from ... import schema
-from .. import study
-from ..figures.canvas import plain_style
+from ..experiment import choose_experiment, experiment_names
+from ..figures import style
 from ..formats.escaping import slugs
 from ..formats.model import Table
 from ..formats.templating import Templates
-from ..result_tables.definition import Options
-from . import findings, folder, page
+from ..result_tables.query import Options
+from . import folder, page
+from .data import gather
 from .sections import Contents
 
 
@@ -30,15 +31,14 @@ def report(
 
     With several experiments and none named, each gets a folder, and index.html links to them.
     """
-    root, loader, options = Path(out).expanduser(), Templates(templates), Options(names=names or {})
+    root, loader, options = Path(out).expanduser(), Templates(templates), Options(names=names)
     with schema.connect(db) as con:
-        known = study.experiments(con)
-        chosen = known if experiment is None else [study.choose(known, experiment)]
-        gathered = [findings.gather(con, name, options, loader) for name in chosen]
+        known = experiment_names(con)
+        chosen = known if experiment is None else [choose_experiment(known, experiment)]
+        gathered = [gather(con, name, options, loader) for name in chosen]
     facts = {"file": Path(db).name, "waiting": bool(schema.waiting_notice(db))}
-    with plain_style():
-        reports = [Contents(found) for found in gathered]
-        files = [_files(contents, loader, facts) for contents in reports]
+    reports = [Contents(data) for data in gathered]
+    files = [_files(contents, loader, facts) for contents in reports]
     if len(reports) == 1:
         folder.write({root: files[0]})
     else:
@@ -56,16 +56,19 @@ def _files(contents: Contents, loader: Templates, facts: dict[str, Any]) -> dict
         """The page sets the caption and note outside the box that scrolls."""
         return Markup(loader.table(replace(table, caption="", note=""), "html", in_page=True))
 
-    values = {"contents": contents, "study": contents.study, **facts}
-    data = page.drill_down(contents, facts["file"])
-    texts = {
-        "index.html": loader.render("report.html.jinja", "html", bare=bare, data=data, **values),
-        "report.tex": loader.render("report.tex.jinja", "latex", **values),
-    }
-    files = {}
+    files, texts, svgs = {}, {}, {}
     for section in contents.sections:
         for stem, table in section.tables.items():
             texts[f"tables/{stem}.tex"] = loader.table(table, "latex")
-        for stem, picture in section.pictures.items():
-            files[f"figures/{stem}.pdf"] = picture.canvas.pdf()
+        for chart in section.charts:
+            with style.plain_style(chart.stem):
+                figure = chart.draw()
+                files[f"figures/{chart.stem}.pdf"] = style.saved(figure, "pdf")
+                svgs[chart.stem] = Markup(style.inline_svg(figure))
+    values = {"contents": contents, "study": contents.experiment, **facts}
+    data = page.drill_down(contents, facts["file"])
+    texts["report.tex"] = loader.render("report.tex.jinja", "latex", **values)
+    texts["index.html"] = loader.render(
+        "report.html.jinja", "html", bare=bare, svgs=svgs, data=data, **values
+    )
     return files | {name: text.encode() for name, text in texts.items()}

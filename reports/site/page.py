@@ -10,21 +10,23 @@ DIGITS = 7
 
 def drill_down(contents: Contents, file: str) -> dict[str, Any]:
     """Names are values here, never keys, since some names mean something to JavaScript."""
-    study, facts = contents.study, contents.findings.facts
-    tested = {row["dataset"]: row for row in facts["tested"]}
-    held = {(row["dataset"], row["method"]): row["predicted"] for row in facts["estimates"]}
-    cells: dict[str, list[dict[str, Any]]] = {name: [] for name in study.datasets}
-    for row in facts["cells"]:
+    experiment, rows = contents.experiment, contents.data.rows
+    tested = {row["dataset"]: row for row in rows["tested"]}
+    held = {(row["dataset"], row["method"]): row["predicted"] for row in rows["estimates"]}
+    cells: dict[str, list[dict[str, Any]]] = {name: [] for name in experiment.datasets}
+    for row in rows["cells"]:
         cell = {"method": row["method"], "mae": _short(row["mae"]), "sa": _short(row["sa"])}
         if predicted := held.get((row["dataset"], row["method"])):
             cell["predicted"] = [_short(value) for value in predicted]
         cells[row["dataset"]].append(cell)
-    for row in contents.findings.tables["failures"].records:
+    for row in contents.data.tables["failures"].records:
         cells[row["dataset"]].append({key: row[key] for key in ("method", "status", "error")})
-    methods = {cell["method"]: {} for cell in study.unfinished} | study.methods  # candidates too
+    methods = {
+        cell["method"]: {} for cell in experiment.unfinished
+    } | experiment.methods  # candidates too
     return {
-        "experiment": study.name,
-        "rerun": f"effortdb rerun {_option('db', file)} {_option('experiment', study.name)}",
+        "experiment": experiment.name,
+        "rerun": f"effortdb rerun {_option('db', file)} {_option('experiment', experiment.name)}",
         "methods": [
             {
                 "name": name,
@@ -42,11 +44,11 @@ def drill_down(contents: Contents, file: str) -> dict[str, Any]:
                 "option": _option("dataset", name),
                 "unit": dataset["unit"],
                 "restricted": dataset["restricted"],
-                "marks": list(study.marks([name])),
+                "marks": list(experiment.marks([name])),
                 "tested": tested.get(name),
                 "cells": cells[name],
             }
-            for name, dataset in study.datasets.items()
+            for name, dataset in experiment.datasets.items()
         ],
     }
 

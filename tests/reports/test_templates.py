@@ -119,6 +119,31 @@ def test_one_new_file_adds_a_table_everywhere(tmp_path, by_hand):
     assert r"\textbf{1.00}" in (page.parent / "tables/worst-other.tex").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("per_dataset", "per_datset", 'sets "per_datset".*Did you mean "per_dataset"'),
+        ('"title"', '"titel"', 'column "worst" sets "titel".*Did you mean "title"'),
+        ('"lower"', '"lowest"', 'better = "lowest". Did you mean "lower"'),
+        ('{"worst"', '{"wrst"', 'column "wrst".*Did you mean "worst"'),
+        ("list_unfinished = true", 'pivot = {"acros": "method"}', 'Did you mean "across"'),
+        ("set query", "set querry", 'Did you mean "query"'),
+    ],
+)
+def test_a_misspelt_key_of_a_table_file_is_an_error(tmp_path, by_hand, right, wrong, message):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/worst.jinja").write_text(example("jinja", 0).replace(right, wrong))
+    with pytest.raises(ReportError, match=f"tables/worst.jinja.*{message}"):
+        table("worst", by_hand, templates=tmp_path)
+
+
+def test_a_table_file_may_have_variables_of_its_own(tmp_path, by_hand):
+    (tmp_path / "tables").mkdir()
+    text = '{% set heading = "Mine" %}' + example("jinja", 0).replace('"Largest error"', "heading")
+    (tmp_path / "tables/worst.jinja").write_text(text)
+    assert "Mine" in table("worst", by_hand, templates=tmp_path)
+
+
 def example(language, number):
     manual = (ROOT / "docs/reports.md").read_text("utf-8")
     return re.findall(rf"```{language}\n(.*?)```", manual, re.S)[number]

@@ -3,6 +3,7 @@ select
     dataset,
     method,
     n,
+    repeats,
     mae,
     measures.sa,
     nonpositive,

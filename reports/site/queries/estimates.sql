@@ -1,5 +1,5 @@
 -- One row per cell whose estimates the report holds: each dataset's best methods, as many as fit.
--- This and tested.sql are a report's only way to projects, and both leave restricted data out.
+-- Like tested.sql, it leaves restricted data out.
 with placed as (
     select
         experiment,

@@ -102,7 +102,7 @@ def test_repeats_and_untested_projects_line_up_with_their_estimates(tmp_path):
 
 
 def test_a_page_holds_the_estimates_of_the_best_methods_only_up_to_a_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("effortdb.reports.site.findings.MOST_ESTIMATES", 70)
+    monkeypatch.setattr("effortdb.reports.site.data.MOST_ESTIMATES", 70)
     db = filled(tmp_path / "e.duckdb", {"d": made_up(30, 4)})
     [dataset] = held(report(tmp_path / "out", db))["datasets"]
     assert [cell["method"] for cell in dataset["cells"] if "predicted" in cell] == ["m1", "m2"]

@@ -1,7 +1,9 @@
 """What a database says about one experiment: the facts that every table and report needs."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -9,12 +11,13 @@ from duckdb import DuckDBPyConnection as Connection
 
 from .. import schema
 from .errors import ReportError, unknown
+from .formats.escaping import slugs
 
 Record = dict[str, Any]
 
 
 @dataclass
-class Study:
+class Experiment:
     name: str
     settings: Record  # its row of `experiments`
     datasets: dict[str, Record]  # like the next two, in the study's order
@@ -23,6 +26,11 @@ class Study:
     unfinished: list[Record]  # failed and pending cells
     others: list[str]  # the file's other experiments
     stale: bool  # cells have changed since the tests and rankings were last computed
+
+    @cached_property
+    def slugs(self) -> dict[str, str]:
+        """Each dataset's name in files, labels and links."""
+        return slugs(list(self.datasets))
 
     def marks(self, datasets: list[str]) -> dict[str, list[str]]:
         """Which of these datasets give optimistic results, and which are synthetic."""
@@ -50,7 +58,14 @@ def fetch_with_columns(
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def experiments(con: Connection) -> list[str]:
+def by_dataset(records: list[Record]) -> defaultdict[str, list[Record]]:
+    found = defaultdict(list)
+    for record in records:
+        found[record["dataset"]].append(record)
+    return found
+
+
+def experiment_names(con: Connection) -> list[str]:
     names = [row["experiment"] for row in fetch(con, "select experiment from experiments")]
     if not names:
         raise ReportError("The database holds no experiment yet. Run or import one first.")
@@ -69,7 +84,7 @@ def contrasts(con: Connection) -> list[Record]:
     )
 
 
-def choose(names: list[str], experiment: str | None) -> str:
+def choose_experiment(names: list[str], experiment: str | None) -> str:
     if experiment is None and len(names) > 1:
         listed = ", ".join(names)
         raise ReportError(f"There are several experiments: {listed}. Name one with --experiment.")
@@ -78,9 +93,9 @@ def choose(names: list[str], experiment: str | None) -> str:
     return experiment or names[0]
 
 
-def load(con: Connection, experiment: str | None) -> Study:
-    names = experiments(con)
-    name = choose(names, experiment)
+def load_experiment(con: Connection, experiment: str | None) -> Experiment:
+    names = experiment_names(con)
+    name = choose_experiment(names, experiment)
 
     def by(key: str, source: str) -> dict[str, Record]:
         rows = fetch(con, f"from {source} experiment = $name order by position", name=name)
@@ -93,7 +108,7 @@ def load(con: Connection, experiment: str | None) -> Study:
         where experiment = $name and status <> 'done' order by status, dataset, method""",
         name=name,
     )
-    return Study(
+    return Experiment(
         name,
         fetch(con, "from experiments where experiment = $name", name=name)[0],
         datasets,
