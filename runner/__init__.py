@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         status,
         status_rows,
     )
-    from .store.journal import commit_waiting
+    from .store.commit import commit_waiting
     from .study.load import bundled_studies
 
 __all__ = [
@@ -58,7 +58,7 @@ _MODULES = {
     "commands.replication": "export import_package",
     "commands.rerun": "Change changes rerun",
     "commands.run": "Outcome run",
-    "store.journal": "commit_waiting",
+    "store.commit": "commit_waiting",
     "study.load": "bundled_studies",
 }
 

@@ -137,6 +137,7 @@ create table results (
     has_inner boolean not null default false,
     seconds double not null,
     computed_at timestamp not null,
+    levels double[] not null default [],  -- of its intervals, which some predictions may lack
 );
 
 create table predictions (

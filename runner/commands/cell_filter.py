@@ -39,7 +39,7 @@ def chosen_cells(
     for place, (column, asked) in enumerate(wanted.items(), 1):
         if asked := {asked} if isinstance(asked, str) else set(asked or ()):
             known = dict.fromkeys(row[place] for row in rows)
-            for name in sorted(asked - known.keys()):
+            if name := min(asked - known.keys(), default=None):
                 raise StudyError(f'There is no {column} "{name}". {suggestion(name, known)}')
             rows = [row for row in rows if row[place] in asked]
     rows = [row for row in rows if row[5] and (row[4] == "failed" or not failed)]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from ...schema import DEFAULT_DB, invalidate, refresh, transaction
 from ...schema.database import Location
-from ..store import journal, plans, results
+from ..store import plans, results
+from ..store.commit import writing
 from ..store.rows import select
 from ..study.errors import StudyError
 
@@ -22,7 +23,7 @@ def drop(
     """
     if experiment is None and not unused:
         raise StudyError("Name the experiment to drop, or pass --unused.")
-    with journal.writing(Path(db).expanduser(), wait=wait, udfs=True) as con:
+    with writing(Path(db).expanduser(), wait=wait, udfs=True) as con:
         plans.experiment_names(con, experiment)
         with transaction(con):
             rows = select(

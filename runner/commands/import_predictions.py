@@ -18,8 +18,10 @@ from ..compute.result import Result, now
 from ..grouping import grouped
 from ..plan.fingerprint import digest
 from ..plan.schemes.leave_one_out import LeaveOneOut
-from ..store import journal, plans
+from ..store import plans
 from ..store import results as result_store
+from ..store.commit import writing
+from ..store.datasets import project_rows, split_rows
 from ..store.plans import IMPORTED
 from ..store.provenance import run_row
 from ..store.rows import Connection, Row, insert, select
@@ -65,7 +67,7 @@ def import_predictions(
     try:
         if not db.exists():
             _checked(columns, {}, set())  # a refused file must not leave an empty database behind
-        with journal.writing(db, wait=wait, create=True, udfs=True) as con:
+        with writing(db, wait=wait, create=True, udfs=True) as con:
             own = {method for _, method in plans.stored_cells(con, experiment)}
             cells = _checked(columns, _targets(con, experiment), own)
             with transaction(con):
@@ -243,9 +245,9 @@ def _store(
             "origin": place,
         }
         add("datasets", numbered("datasets", [row]))
-        add("projects", plans.project_rows(dataset))
+        add("projects", project_rows(dataset))
         splits = LeaveOneOut(repeats=int(target.keys[0].max())).split(dataset, 1)
-        add("splits", plans.split_rows(target.name, splits))
+        add("splits", split_rows(target.name, splits))
     before = plans.stored_cells(con, experiment, imported=True)
     keys = [(target.name, method) for target, method, _ in cells]
     old_methods = {method for _, method in before}

@@ -15,21 +15,23 @@ from ...schema.database import Location
 from ..compute.result import Result
 from ..grouping import grouped
 from ..parallel.local import open_pool
-from ..parallel.pending import Agenda
-from ..parallel.scheduler import Execution
+from ..parallel.pending import Pending, buildable
 from ..parallel.workers import Workers
 from ..plan.build import problem
 from ..plan.cells import Cell, CellMaker, with_dependants
-from ..store import journal, plans, results
+from ..store import plans
+from ..store.commit import commit_waiting
+from ..store.datasets import read_dataset
 from ..store.provenance import run_row
+from ..store.results import StoredResults
 from ..store.rows import Connection
-from ..store.writer import Ledger
+from ..store.writer import Writer
 from ..study.errors import StudyError
 from ..study.expand import expand
 from ..study.load import StudyFile, StudyLike, read_study, restored, validated
 from ..user_code.collect import outside_code
 from .cell_filter import Wanted, chosen_cells
-from .run import DEFAULT_WAIT
+from .execute import DEFAULT_WAIT, execute
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +79,7 @@ def changes(
     db, given = Path(db).expanduser(), None if study is None else read_study(study)
     experiment = experiment or (given and given.study.name)
     with suppress(LockedError):
-        journal.commit_waiting(db, wait=1)
+        commit_waiting(db, wait=1)
     with ExitStack() as stack:
         first = stack.enter_context(Workers())
         first.start_ahead()
@@ -123,9 +125,9 @@ class _Rerun:
             self._cells = self._planned(
                 con, {one: chosen.get(one, set()) | names for one in datasets}
             )
-        self._before = results.load(con, {self._stored[cell.key] for cell in self._cells})
+        self._before = StoredResults(con).load({self._stored[cell.key] for cell in self._cells})
         self._after: dict[str, Result] = {}
-        self._pending = _pending(con)
+        self._pending_counts = _pending_counts(con)
 
     def _is_changed(self, cell: Cell) -> bool:
         return cell.fingerprint != self._stored[cell.key]
@@ -144,31 +146,35 @@ class _Rerun:
         cells: list[Cell] = []
         for dataset, names in again.items():
             settled = {name: self._stored[dataset, name] for name in methods.keys() - names}
-            loaded = problem(plans.read_dataset(con, self._name, dataset), self._file.study)
+            loaded = problem(read_dataset(con, self._name, dataset), self._file.study)
             cells += [cell for cell in maker.cells(loaded, settled) if cell.method.name in names]
-        return _buildable(con, cells)
+        if not (cells := buildable(cells, StoredResults(con))):
+            raise StudyError(
+                "Some members of those methods are pending. Finish the study with run."
+            )
+        return cells
 
     def run(
         self, jobs: int | None, scheduler: str | None, wait: float, progress: bool
     ) -> list[Change]:
-        agenda = Agenda(self._cells, again=True)
+        pending = Pending(self._cells, again=True)
         with connect(self._db) as con:
-            agenda.look(con)
+            pending.refresh(StoredResults(con))
         run = run_row(
             self._name, "rerun", self._file.text, self._file.study.seed, self._codes.values()
         )
-        ledger = Ledger(self._db, run, wait)
+        writer = Writer(self._db, run, wait)
         pool = open_pool(self._workers, jobs, scheduler)
-        with ledger.committing_if_stopped(), closing(pool):
-            Execution(agenda, self._codes, pool, ledger, self._review).run(self._name, progress)
+        with writer.committing_if_stopped(), closing(pool):
+            execute(pending, self._codes, pool, writer, progress, self._review)
         moved = self._moved()
         if moves := [
             [self._name, *cell.key, self._stored[cell.key], cell.fingerprint]
             for cell in self._cells
             if cell.method.name in moved and self._is_changed(cell)
         ]:
-            ledger.keep(moves=moves)
-        for name, cells in (ledger.finish(_pending) - self._pending).items():
+            writer.keep(moves=moves)
+        for name, cells in (writer.finish(_pending_counts) - self._pending_counts).items():
             say(f'{counted(cells, "cell")} of "{name}" rested on what moved. Run that study again.')
         return [self._change(cell, cell.method.name in moved) for cell in self._cells]
 
@@ -217,19 +223,6 @@ def _stored_study(con: Connection, db: Path, name: str, given: StudyFile | None)
     return given or StudyFile(study, row["study"], f'experiment "{name}"', "", folders)
 
 
-def _buildable(con: Connection, cells: list[Cell]) -> list[Cell]:
-    """After an unfinished run, an ensemble may have members that are still pending."""
-    members = {member.fingerprint for cell in cells for member in cell.members}
-    have, kept = set(results.states(con, members)), []
-    for cell in cells:
-        if all(member.fingerprint in have for member in cell.members):
-            have.add(cell.fingerprint)
-            kept.append(cell)
-    if not kept:
-        raise StudyError("Some members of those methods are pending. Finish the study with run.")
-    return kept
-
-
-def _pending(con: Connection) -> Counter[str]:
+def _pending_counts(con: Connection) -> Counter[str]:
     text = "select experiment, count(*) from cell_status where status = 'pending' group by all"
     return Counter(dict(con.execute(text).fetchall()))

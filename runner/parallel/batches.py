@@ -45,14 +45,14 @@ def units(cells: Sequence[Cell], workers: int) -> Iterator[Unit]:
     outside = sum(cell.method.is_outside for cell in cells)
     outside_parts = ceil(4 * workers / outside) if outside and workers > 1 else 1
     for on_dataset in grouped(cells, lambda cell: cell.problem):
-        for alike in grouped(on_dataset, _company):
+        for alike in grouped(on_dataset, _sharing_key):
             cheap = sum(map(cost, alike)) < UNIT_SECONDS
             by_learner = grouped(alike, lambda cell: cell.method.pipelines[0].learner.module)
             for group in [alike] if cheap else by_learner:
                 yield from _by_folds(group, outside_parts)
 
 
-def _company(cell: Cell) -> Hashable:
+def _sharing_key(cell: Cell) -> Hashable:
     """Equal for cells that can share a unit."""
     method = cell.method
     alone = method.kind == "tuned" or method.is_outside or method.timeout

@@ -20,8 +20,8 @@ from typing import Any
 from distributed import Client
 
 from ...messages import say
-from ..store.provenance import versions
 from ..study.errors import RunError, StudyError
+from ..versions import versions
 from .workers import Workers
 
 _runs: dict[str, Workers] = {}  # on a Dask worker: the child processes of each client's run

@@ -2,10 +2,13 @@
 
 import sys
 import time
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
 from ...messages import say
+from ..plan.cells import Cell
+from . import batches
 
 LOG_SECONDS = 5.0
 
@@ -13,8 +16,9 @@ LOG_SECONDS = 5.0
 class Progress:
     """Time left is judged by the cells' estimated cost, since cells differ a thousandfold."""
 
-    def __init__(self, name: str, cells: int, cost: float, shown: bool) -> None:
-        self._name, self._cells, self._cost, self._shown = name, cells, cost, shown
+    def __init__(self, name: str, cells: Collection[Cell], shown: bool) -> None:
+        self._name, self._shown = name, shown
+        self._cells, self._cost = len(cells), sum(map(batches.cost, cells))
         self._start = self._logged_at = time.monotonic()
         self._bar: Any = None
 
@@ -38,9 +42,9 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def show(self, cells: int, cost: float) -> None:
+    def show(self, cells_left: int, cost: float) -> None:
         moment = time.monotonic()
-        text = f"{self._name}: {cells:,} of {self._cells:,} cells done"
+        text = f"{self._name}: {self._cells - cells_left:,} of {self._cells:,} cells done"
         if cost > 0.01 * self._cost:
             left = (moment - self._start) * max(self._cost - cost, 0) / cost
             text += f", about {timedelta(seconds=round(left))} left"

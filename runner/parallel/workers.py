@@ -109,7 +109,7 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 
 
 def _receive(pipe: IO[bytes]) -> bytes | str:
-    """A whole message or, if the other side has gone, its last words."""
+    """A whole message or, if the other side has gone, whatever it wrote as it died."""
     try:
         head = pipe.read(9)
         if not head.startswith(_MESSAGE):

@@ -8,26 +8,23 @@ import json
 import os
 import time
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import fields
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import duckdb
 import numpy as np
 
 from ...messages import say
-from ...schema import connect, refresh, transaction, waiting_folder
+from ...schema import waiting_folder
 from ..compute.result import Choice, Result
-from ..study.errors import RunError, StudyError
-from . import plans
-from . import results as result_store
-from .rows import Connection, Row, insert
+from .rows import Row
 
-_ARRAYS = ("keys", "predicted", "low", "high", "inner", "inner_sizes")
-_FACTS = tuple(field.name for field in fields(Result) if field.name not in _ARRAYS)
-_TRANSACTION_BYTES = 64_000_000
+_EMPTY = vars(Result(fingerprint=""))
+# A result's arrays are kept as arrays, and its other fields as JSON.
+_ARRAYS = [name for name, value in _EMPTY.items() if isinstance(value, np.ndarray)]
+_FACTS = [name for name in _EMPTY if name not in _ARRAYS]
+_BY_LEVEL = ("low", "high")  # flattened, since results differ in their number of levels
 
 
 class Batch(NamedTuple):
@@ -42,6 +39,7 @@ def put(db: Path, batch: Batch) -> None:
     arrays: dict[str, Any] = {}
     for name in _ARRAYS if facts else ():
         parts = [getattr(result, name) for result in batch.results]
+        parts = [part.ravel() for part in parts] if name in _BY_LEVEL else parts
         arrays[name] = np.concatenate(parts, axis=-1)
         arrays[f"{name}_ends"] = np.cumsum([part.shape[-1] for part in parts])
     text = json.dumps({**batch._asdict(), "results": facts}).encode()
@@ -70,75 +68,29 @@ def read(path: Path) -> Batch:
     try:
         with np.load(path, allow_pickle=False) as file:
             batch = json.loads(file["facts"].tobytes())
-            names = _ARRAYS if batch["results"] else ()
-            arrays = [np.split(file[name], file[f"{name}_ends"][:-1], axis=-1) for name in names]
+            for name in set(_ARRAYS) & set(file):
+                parts = np.split(file[name], file[f"{name}_ends"][:-1], axis=-1)
+                for facts, part in zip(batch["results"], parts, strict=True):
+                    facts[name] = part
     except FileNotFoundError:  # committed by another run just now
         return Batch()
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         path.replace(path.with_suffix(".damaged"))
         say(f"{path} is damaged and was set aside. Its cells will be computed again.")
         return Batch()
-    results = [
-        Result(
-            **{**facts, "choices": [Choice(*choice) for choice in facts["choices"]]},
-            **dict(zip(_ARRAYS, parts, strict=True)),
-        )
-        for facts, *parts in zip(batch["results"], *arrays, strict=True)
-    ]
-    return Batch(**{**batch, "results": results})
+    if batch["plan"]:  # one that was left by format 1 keeps that format's rule for wins
+        batch["plan"]["rows"]["experiments"][0].setdefault("direction", "measure")
+    return Batch(**{**batch, "results": [_result(**facts) for facts in batch["results"]]})
 
 
-@contextmanager
-def writing(
-    db: Path, *, wait: float, create: bool = False, udfs: bool = False
-) -> Iterator[Connection]:
-    """A write connection, once all that was waiting has been committed."""
-    try:
-        with connect(db, write=True, create=create, udfs=udfs, wait=wait) as con:
-            _commit_files(con, files(db))
-            _tidy(waiting_folder(db))
-            yield con
-    except (duckdb.OperationalError, duckdb.FatalException) as error:
-        raise RunError(
-            f"Cannot write to {db}: {str(error).splitlines()[0]}\n"
-            "Finished work is kept; the same command resumes once that is put right."
-        ) from None
+def _result(choices: list[list[Any]], levels: Sequence[float] = (), **fields: Any) -> Result:
+    for name in fields.keys() & _BY_LEVEL:
+        fields[name] = fields[name].reshape(len(levels), -1) if levels else _EMPTY[name]
+    return Result(**fields, levels=tuple(levels), choices=[Choice(*one) for one in choices])
 
 
-def commit_waiting(db: Path, wait: float) -> None:
-    """For commands that go on to open the file by themselves."""
-    if files(db):
-        with writing(db, wait=wait, create=True, udfs=True) as con:
-            refresh(con, "")  # a broken measure is for its own run to report
-
-
-def _commit_files(con: Connection, paths: list[Path]) -> None:
-    while paths:
-        sizes = np.cumsum([path.stat().st_size for path in paths])
-        count = int(np.searchsorted(sizes, _TRANSACTION_BYTES)) + 1
-        with transaction(con):
-            _commit(con, [read(path) for path in paths[:count]])
-        for path in paths[:count]:
-            path.unlink(missing_ok=True)
-        paths = paths[count:]
-
-
-def _commit(con: Connection, batches: Sequence[Batch]) -> None:
-    for batch in batches:
-        if plan := batch.plan:
-            # A refused plan's own run notices that it was not stored, and reports the reason.
-            with suppress(StudyError):
-                plans.check_replaceable(con, plan["name"], plan["rows"], plan["replace"])
-                plans.write(con, plan["name"], plan["rows"])
-        plans.move(con, batch.moves)
-    runs = {batch.run["run_id"]: batch.run for batch in batches if batch.run}
-    for run_id in runs:
-        con.execute("delete from runs where run_id = ?", [run_id])
-    insert(con, "runs", list(runs.values()))
-    result_store.store(con, [result for batch in batches for result in batch.results])
-
-
-def _tidy(folder: Path) -> None:
+def tidy(db: Path) -> None:
+    folder = waiting_folder(db)
     with suppress(OSError):
         for partial in folder.glob("*.partial"):
             if time.time() - partial.stat().st_mtime > 60:  # left by a run that was killed

@@ -1,33 +1,13 @@
-"""An experiment's plan in the database: its settings, datasets, splits, methods and cells.
+"""An experiment's stored plan: its settings, datasets, splits, methods and cells."""
 
-A plan travels as a document, a mapping from table to rows, so that it can wait on disk as JSON
-or arrive in a replication package.
-"""
-
-import json
-import os
 from collections.abc import Sequence
-from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ...data.dataset import Dataset, Feature
 from ...messages import counted, listed, suggestion
 from ...schema import invalidate
-from ..plan.fingerprint import digest
-from ..plan.problem import Problem
-from ..plan.schemes import scheme_of
-from ..plan.splits import Splits
 from ..study.errors import StudyError
-from ..study.methods import Ensemble, Method
 from .rows import AMONG, Connection, Row, among, insert, select
 
-if TYPE_CHECKING:
-    from ..plan.build import Plan
-
-Document = dict[str, list[Row]]
+Document = dict[str, list[Row]]  # each of the plan's tables, and its rows
 PLAN_TABLES = (
     "experiments",
     "custom_measures",
@@ -38,148 +18,7 @@ PLAN_TABLES = (
     "cells",
 )
 IMPORTED = "imported"
-_OPTIONS = ("seed", "alpha", "test", "correction", "design", "strict_pred", "self_guess")
-
-
-def outline(plan: "Plan", db: Path) -> Document:
-    """The plan without its projects and splits: enough to tell whether the stored one differs."""
-    file, study = plan.file, plan.file.study
-    origin = file.origin
-    rows: Document = {
-        "experiments": [
-            {
-                "description": study.description,
-                "study": file.text,
-                "origin": origin if isinstance(origin, str) else _relative(origin, db),
-                "seed": study.seed,
-                "scheme": study.validation.scheme,
-                "validation": scheme_of(study.validation).description(),
-                "protocol": study.protocol,
-                "inner_folds": study.inner_folds,
-                **study.statistics.model_dump(),
-            }
-        ],
-        "custom_measures": [
-            {"measure": one.name, "expression": one.sql, "better": one.better, "vector": one.vector}
-            for one in study.measures
-        ],
-        "datasets": [
-            _dataset_row(problem, position, study.columns == "published")
-            for position, problem in enumerate(plan.problems, 1)
-        ],
-        "methods": [
-            _method_row(one, position) for position, one in enumerate(plan.methods.values(), 1)
-        ],
-        "cells": [
-            {"dataset": cell.key[0], "method": cell.key[1], "fingerprint": cell.fingerprint}
-            for cell in plan.cells
-        ],
-    }
-    shown = [
-        (one.dataset.labels, _listed(one.dataset.started), _listed(one.dataset.finished))
-        for one in plan.problems
-    ]
-    definition = {
-        "study": file.keys(),
-        "folders": [_relative(folder, db) for folder in file.folders if isinstance(origin, Path)],
-    }
-    rows["experiments"][0]["definition"] = json.dumps(
-        {**definition, "digest": digest(rows, shown, definition)}
-    )
-    return rows
-
-
-def document(plan: "Plan", db: Path) -> Document:
-    rows = outline(plan, db)
-    rows["projects"] = [row for one in plan.problems for row in project_rows(one.dataset)]
-    rows["splits"] = [
-        row for one in plan.problems for row in split_rows(one.dataset.name, one.splits)
-    ]
-    return rows
-
-
-def _relative(path: Path, db: Path) -> str:
-    folder = db.resolve().parent
-    return (
-        Path(os.path.relpath(path, folder)).as_posix() if path.drive == folder.drive else str(path)
-    )
-
-
-def _dataset_row(problem: Problem, position: int, published_columns: bool) -> Row:
-    dataset = problem.dataset
-    facts = ("target", "unit", "credit", "origin", "accepted", "synthetic", "restricted")
-    return {
-        "dataset": dataset.name,
-        "position": position,
-        "digest": problem.content,
-        "features": [
-            {key: asdict(one)[key] for key in ("name", "kind", "levels")}
-            for one in dataset.features
-        ],
-        "left_out": [{"name": name, "reason": why} for name, why in dataset.left_out.items()],
-        "assumption": problem.splits.assumption,
-        "optimistic": problem.published or published_columns or bool(dataset.accepted),
-        **{name: getattr(dataset, name) for name in facts},
-    }
-
-
-def _method_row(method: Method, position: int) -> Row:
-    first = method.pipelines[0] if method.pipelines else None
-    ensemble = method if isinstance(method, Ensemble) else None
-    definition = {
-        "steps": [step.use for step in first.steps] if first else [],
-        "members": ensemble.members if ensemble else [],
-        "groups": method.groups,
-        "best": ensemble and ensemble.best,
-        "combiner": ensemble and ensemble.combiner,
-    }
-    return {
-        "method": method.name,
-        "position": position,
-        "kind": method.kind,
-        "preprocessor": first
-        and ("+".join(filter(None, (s.title for s in first.chain))) or "none"),
-        "learner": first and first.learner.title,
-        "parent": method.parent,
-        "description": method.description,
-        "definition": json.dumps(definition),
-    }
-
-
-def _listed(values: Any) -> Any:
-    return None if values is None else np.where(np.isnan(values), np.array(None), values).tolist()
-
-
-def project_rows(dataset: Dataset) -> list[Row]:
-    blank = [None] * len(dataset.effort)
-    columns = {
-        "label": dataset.labels or blank,
-        "actual": dataset.effort.tolist(),
-        "started": _listed(dataset.started) or blank,
-        "finished": _listed(dataset.finished) or blank,
-        "feature_values": _listed(dataset.x),
-    }
-    return [
-        {"dataset": dataset.name, "project": project, **dict(zip(columns, values, strict=True))}
-        for project, values in enumerate(zip(*columns.values(), strict=True), 1)
-    ]
-
-
-def split_rows(dataset: str, splits: Splits) -> list[Row]:
-    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=2).tolist()
-    return [
-        {
-            "dataset": dataset,
-            "repeat": repeat,
-            "project": project,
-            "fold": fold or None,
-            "position": position,
-            "train_from": start if fold else None,
-            "train_to": stop if fold else None,
-        }
-        for repeat, (folds, own) in enumerate(zip(splits.fold.tolist(), reach, strict=True), 1)
-        for project, (fold, (position, start, stop)) in enumerate(zip(folds, own, strict=True), 1)
-    ]
+_DESCRIPTIVE = {"description", "study", "definition", "origin"}  # no statistic depends on these
 
 
 def experiment_row(con: Connection, name: str) -> Row | None:
@@ -221,7 +60,7 @@ def check_replaceable(con: Connection, name: str, rows: Document, replace: bool)
         return None
     before, after = stored_cells(con, name), _cells(rows)
     imported = stored_cells(con, name, imported=True)
-    for method in sorted({key[1] for key in imported} & {key[1] for key in after}):
+    if method := min({key[1] for key in imported} & {key[1] for key in after}, default=None):
         raise StudyError(
             f'Experiment "{name}" has an imported method "{method}". Rename the study\'s method.'
         )
@@ -269,7 +108,7 @@ def write(con: Connection, name: str, rows: Document) -> None:
     new = rows["experiments"][0]
     if (
         old is None
-        or any(old[key] != new[key] for key in _OPTIONS)
+        or any(old[key] != new[key] for key in new.keys() - _DESCRIPTIVE)
         or measures != rows["custom_measures"]
     ):
         invalidate(con, name)
@@ -309,26 +148,4 @@ def bind_imported(con: Connection, name: str) -> None:
         )
         """,
         [name],
-    )
-
-
-def read_dataset(con: Connection, name: str, dataset: str) -> Dataset:
-    """A stored dataset, as far as fitting needs it."""
-    where = "where experiment = ? and dataset = ?"
-    (row,) = select(con, f"from datasets {where}", name, dataset)
-    text = (
-        f"select actual, started, finished, feature_values from projects {where} order by project"
-    )
-    columns = zip(*con.execute(text, [name, dataset]).fetchall(), strict=True)
-    effort, started, finished, x = (np.array(column, np.float64) for column in columns)
-    return Dataset(
-        name=dataset,
-        target=row["target"],
-        features=tuple(
-            Feature(one["name"], one["kind"], tuple(one["levels"])) for one in row["features"]
-        ),
-        x=x,
-        effort=effort,
-        started=None if np.isnan(started).all() else started,
-        finished=None if np.isnan(finished).all() else finished,
     )

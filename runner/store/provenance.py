@@ -3,25 +3,14 @@
 import platform
 import uuid
 from collections.abc import Iterable
-from functools import cache
-from importlib import metadata
 from typing import TYPE_CHECKING
 
 from ..compute.result import now
+from ..versions import versions
 from .rows import Row
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
-
-PACKAGES = ("effortdb", "duckdb", "numpy", "scipy", "numba", "scikit-learn")
-
-
-@cache
-def versions() -> dict[str, str]:
-    return {
-        "python": platform.python_version(),
-        **{name: metadata.version(name) for name in PACKAGES},
-    }
 
 
 def run_row(

@@ -1,4 +1,4 @@
-"""A run's dealings with the database, which it opens only for moments and never depends on."""
+"""How a run stores its work. It opens the database only for moments, and goes on without it."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,18 +12,20 @@ from ...schema import LockedError, connect, is_stale, refresh, refresh_settled, 
 from ..compute.result import Result, now
 from ..study.errors import RunError
 from . import journal
+from .commit import writing
 from .rows import Connection, Row
 
 T = TypeVar("T")
 
-HASTY_BYTES = 8_000_000
+QUICK_BYTES = 8_000_000  # the most that a stopped run still commits before it exits
 COMMIT_SECONDS = 2.0
 RANKING_SECONDS = 20.0  # rankings are also brought up to date during a long run, at most this often
 
 
-class Ledger:
+class Writer:
     def __init__(self, db: Path, run: Row, wait: float) -> None:
         self.db, self._run, self._wait = db, run, wait
+        self.experiment: str = run["experiment"]
         self._holder: str | None = None
         self._next_commit = 0.0
         self._next_ranking = time.monotonic() + RANKING_SECONDS
@@ -40,8 +42,8 @@ class Ledger:
                 "Finished cells are kept; the same command resumes the run."
             ) from None
 
-    def commit_if_due(self, look: Callable[[Connection], None]) -> None:
-        """Commit what is waiting unless the file is taken, and let the caller look at it."""
+    def commit_if_due(self, read: Callable[[Connection], None]) -> None:
+        """Commit what is waiting unless the file is taken, and let the caller read it."""
         start = time.monotonic()
         # Loaded while the workers are busy, and not once the file is held.
         from ...schema.udfs import functions  # noqa: F401
@@ -49,30 +51,30 @@ class Ledger:
         if start < self._next_commit or not journal.files(self.db):
             return
         try:
-            with journal.writing(self.db, wait=0.2, create=True, udfs=True) as con:
-                look(con)
+            with writing(self.db, wait=0.2, create=True, udfs=True) as con:
+                read(con)
                 if start > self._next_ranking:
-                    refresh(con, self._run["experiment"])
+                    refresh(con, self.experiment)
                     self._next_ranking = _after(start, RANKING_SECONDS, 50)
                 else:
                     refresh_settled(con)
             self._holder = None
         except LockedError as error:
-            self._name(error)
+            self._report_holder(error)
         self._next_commit = _after(start, COMMIT_SECONDS, 3)
 
     def finish(self, last: Callable[[Connection], T]) -> T:
         """Commit everything, call `last` and update the rankings, waiting if need be."""
         if not journal.files(self.db):
             with suppress(LockedError), connect(self.db, wait=1) as con:
-                if not is_stale(con, self._run["experiment"]):
+                if not is_stale(con, self.experiment):
                     return last(con)
         wait = min(self._wait, 2)
         while True:
             try:
-                with journal.writing(self.db, wait=wait, create=True, udfs=True) as con:
+                with writing(self.db, wait=wait, create=True, udfs=True) as con:
                     answer = last(con)
-                    refresh(con, self._run["experiment"])
+                    refresh(con, self.experiment)
                     return answer
             except LockedError as error:
                 if wait >= self._wait:
@@ -90,12 +92,12 @@ class Ledger:
             yield
         except (KeyboardInterrupt, RunError):
             with suppress(Exception):
-                if 0 < sum(path.stat().st_size for path in journal.files(self.db)) < HASTY_BYTES:
-                    with journal.writing(self.db, wait=0, create=True):
+                if 0 < sum(path.stat().st_size for path in journal.files(self.db)) < QUICK_BYTES:
+                    with writing(self.db, wait=0, create=True):
                         pass
             raise
 
-    def _name(self, error: LockedError) -> None:
+    def _report_holder(self, error: LockedError) -> None:
         if self._holder != str(error):
             say(f"{error}\nThe run goes on, keeping its results in {waiting_folder(self.db)}.")
         self._holder = str(error)

@@ -19,6 +19,8 @@ alter table projects add texts varchar[];
 alter table projects add group_name varchar;
 alter table projects add expert double;
 
+alter table results add levels double[] not null default [];
+
 create table prediction_intervals (
     result_id integer not null,
     repeat integer not null,

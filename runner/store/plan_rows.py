@@ -1,0 +1,114 @@
+"""A plan as a document: a mapping from each of the plan's tables to its rows.
+
+In that form it can wait in the journal as JSON, or arrive in a replication package.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..plan.fingerprint import digest
+from ..plan.problem import Problem
+from ..plan.schemes import scheme_of
+from ..study.methods import Ensemble, Method
+from .datasets import dataset_row, project_columns, project_rows, split_rows
+from .plans import Document
+from .rows import Row
+
+if TYPE_CHECKING:
+    from ..plan.build import Plan
+
+
+def outline(plan: "Plan", db: Path) -> Document:
+    """The plan without its projects and splits: enough to tell whether the stored one differs."""
+    file, study = plan.file, plan.file.study
+    origin = file.origin
+    rows: Document = {
+        "experiments": [
+            {
+                "description": study.description,
+                "study": file.text,
+                "origin": origin if isinstance(origin, str) else _relative(origin, db),
+                "seed": study.seed,
+                "scheme": study.validation.scheme,
+                "validation": scheme_of(study.validation).description(),
+                "protocol": study.protocol,
+                "inner_folds": study.inner_folds,
+                **study.statistics.model_dump(),
+            }
+        ],
+        "custom_measures": [
+            {"measure": one.name, "expression": one.sql, "better": one.better, "vector": one.vector}
+            for one in study.measures
+        ],
+        "datasets": [
+            _dataset_row(problem, position, study.columns == "published")
+            for position, problem in enumerate(plan.problems, 1)
+        ],
+        "methods": [
+            _method_row(one, position) for position, one in enumerate(plan.methods.values(), 1)
+        ],
+        "cells": [
+            {"dataset": cell.key[0], "method": cell.key[1], "fingerprint": cell.fingerprint}
+            for cell in plan.cells
+        ],
+    }
+    shown = [project_columns(one.dataset) for one in plan.problems]
+    definition = {
+        "study": file.keys(),
+        "folders": [_relative(folder, db) for folder in file.folders if isinstance(origin, Path)],
+    }
+    rows["experiments"][0]["definition"] = json.dumps(
+        {**definition, "digest": digest(rows, shown, definition)}
+    )
+    return rows
+
+
+def document(plan: "Plan", db: Path) -> Document:
+    rows = outline(plan, db)
+    rows["projects"] = [row for one in plan.problems for row in project_rows(one.dataset)]
+    rows["splits"] = [
+        row for one in plan.problems for row in split_rows(one.dataset.name, one.splits)
+    ]
+    return rows
+
+
+def _relative(path: Path, db: Path) -> str:
+    folder = db.resolve().parent
+    return (
+        Path(os.path.relpath(path, folder)).as_posix() if path.drive == folder.drive else str(path)
+    )
+
+
+def _dataset_row(problem: Problem, position: int, published_columns: bool) -> Row:
+    return {
+        **dataset_row(problem.dataset),
+        "position": position,
+        "digest": problem.content,
+        "assumption": problem.splits.assumption,
+        "optimistic": problem.published or published_columns or bool(problem.dataset.accepted),
+    }
+
+
+def _method_row(method: Method, position: int) -> Row:
+    first = method.pipelines[0] if method.pipelines else None
+    ensemble = method if isinstance(method, Ensemble) else None
+    definition = {
+        "steps": [step.use for step in first.steps] if first else [],
+        "members": ensemble.members if ensemble else [],
+        "groups": method.groups,
+        "best": ensemble and ensemble.best,
+        "combiner": ensemble and ensemble.combiner,
+    }
+    return {
+        "method": method.name,
+        "position": position,
+        "kind": method.kind,
+        "preprocessor": first
+        and ("+".join(filter(None, (s.title for s in first.chain))) or "none"),
+        "learner": first and first.learner.title,
+        "parent": method.parent,
+        "description": method.description,
+        "definition": json.dumps(definition),
+    }
