@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from studies import rows, run
+from studies import effortdb, history, rows, run, write_study
 
 from effortdb import runner
 from effortdb.cli.arguments import parser
@@ -62,6 +62,23 @@ def test_the_example_study_runs(tmp_path):
     (tmp_path / "example.toml").write_text(BLOCK.search(page("study-file"))["code"])
     outcome = run(tmp_path / "example.toml")
     assert (outcome.cells, outcome.failures) == (18, [])
+
+
+def test_a_new_validation_scheme_is_one_file_and_one_line(tmp_path):
+    guide = page("architecture").partition("## Adding a validation scheme")[2]
+    copy = shutil.copytree(ROOT / "runner", tmp_path / "effortdb" / "runner")
+    schemes = copy / "plan" / "schemes"
+    (schemes / "extremes.py").write_text(BLOCK.search(guide)["code"])
+    line, key = re.search(r"Add `(.*?)` to.*?`(validation = .*?)`", guide, re.S).groups()
+    listing = (schemes / "__init__.py").read_text()
+    (schemes / "__init__.py").write_text(listing.replace("SCHEMES = {", "SCHEMES = {" + line))
+    write_study(tmp_path, f'{key}\n[[methods]]\nlearner = "median"')
+    done = effortdb(tmp_path, "run", "study.toml", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 0, done.stderr
+    by_size = history().sort_values("Size").Effort
+    text = "select fold, count(*), min(predicted) from estimates group by all order by all"
+    expected = [(1, 3, by_size[3:].median()), (2, 3, by_size[:-3].median())]
+    assert rows(tmp_path / "effort.duckdb", text) == expected
 
 
 def test_the_python_example_runs_as_a_script(tmp_path):
