@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from .combiners import COMBINER_REVISION, COMBINERS, combine
+from .context import Context
 from .encode import ENCODE_REVISION, encode
 from .folds import CATEGORY, INDICATOR, NUMBER, ORDINAL, Folds
 from .registry import LEARNERS, PREPROCESSORS, learner, preprocessor
@@ -25,6 +26,7 @@ __all__ = [
     "ORDINAL",
     "PREPROCESSORS",
     "ColumnError",
+    "Context",
     "Estimator",
     "EstimatorError",
     "Folds",

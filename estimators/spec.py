@@ -9,10 +9,11 @@ from typing import Any, cast
 import numpy as np
 
 from ..messages import suggestion
+from .context import Part
 from .folds import Floats, Folds
 
 Settings = Mapping[str, Any]
-Predict = Callable[[Folds, Sequence[Settings], int], Floats]
+Predict = Callable[..., Floats]  # see `Learner`
 
 
 class EstimatorError(ValueError):
@@ -103,6 +104,8 @@ class Learner(Estimator):
     predict: Predict
     # Whether the seed can change its estimates. If not, one fit serves every repeat of a fold.
     is_random: Callable[[Settings], bool] = lambda settings: False
+    # The parts of a `Context` that it reads. If there are any, `predict` takes a fourth argument.
+    uses: tuple[Part, ...] = ()
     # Whether it wants category codes and NaN left in, when no preprocessor comes before it.
     takes_raw: bool = False
 

@@ -1,0 +1,28 @@
+"""What is known about each project besides its features."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .folds import Floats
+from .text.words import Text
+
+Part = Literal["texts", "time", "expert"]
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Aligned with `Folds.y`. As with features, a fold may fit on its training rows only."""
+
+    texts: Mapping[str, Text] = field(default_factory=dict)  # by column; "" where there is none
+    time: Floats | None = None  # the start in days, or else the row's place; NaN where unknown
+    expert: Floats | None = None  # the team's own estimate; NaN where it made none
+
+    @classmethod
+    def of(
+        cls,
+        texts: Mapping[str, Sequence[str]] | None = None,
+        time: Floats | None = None,
+        expert: Floats | None = None,
+    ) -> "Context":
+        return cls({name: Text(strings) for name, strings in (texts or {}).items()}, time, expert)

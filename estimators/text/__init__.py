@@ -1,0 +1,1 @@
+"""Free text as numbers: its words, their TF-IDF weights, and sentence embeddings."""
