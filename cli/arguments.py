@@ -160,6 +160,7 @@ def parser() -> argparse.ArgumentParser:
         "store predictions made elsewhere, or merge a replication package",
         "mine.csv --experiment baselines",
         _experiment,
+        _file,
     )
     add(
         "file",
@@ -201,7 +202,7 @@ def parser() -> argparse.ArgumentParser:
         "projects.csv --target Hours",
         _reading,
     )
-    add("file", metavar="FILE", help="a CSV, TSV, ARFF, xlsx or Parquet file")
+    add("file", metavar="FILE", help="a CSV, TSV, ARFF or Parquet file, or a workbook")
     add(
         "--out",
         metavar="STUDY",
@@ -269,6 +270,17 @@ def _workers(add: Any) -> None:
     )
 
 
+def _file(add: Any) -> None:
+    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help="the decimal mark, . or , where the file leaves it open",
+    )
+    add("--encoding", metavar="NAME", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+
+
 def _reading(add: Any) -> None:
     add("--target", metavar="COLUMN", help="the column of actual effort")
     for name, summary in (
@@ -281,11 +293,6 @@ def _reading(add: Any) -> None:
     add("--id", metavar="COLUMN", help="the column that names each project")
     add("--one-row-per", metavar="COLUMN", help="keep the first row of each value of this column")
     add("--where", metavar="SQL", help="use only the rows that meet this condition")
-    add("--sheet", metavar="NAME", help="the workbook's sheet")
-    add(
-        "--decimal",
-        choices=(".", ","),
-        metavar="MARK",
-        help="the decimal mark, . or , where the file leaves it open",
-    )
+    _file(add)
     add("--date-order", choices=("dmy", "mdy"), help="where the dates leave it open")
+    add("--hours-per-day", metavar="H", type=float, help="in times such as 1d 2h (default: 8)")

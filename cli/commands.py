@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -103,8 +104,9 @@ def render_command(template: str, db: str, experiment: str | None) -> None:
     _notice(db)
 
 
-def import_command(file: str, db: str, experiment: Any) -> None:
-    read = runner.import_package if Path(file).is_dir() else runner.import_predictions
+def import_command(file: str, db: str, experiment: Any, **reading: Any) -> None:
+    table = partial(runner.import_predictions, **reading)
+    read = runner.import_package if Path(file).is_dir() else table
     name, cells, predictions = read(file, db, experiment=experiment)
     say(f'Imported {counted(predictions, "prediction")} in {counted(cells, "cell")} into "{name}".')
 

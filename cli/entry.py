@@ -2,8 +2,9 @@
 
 import io
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .arguments import parser
 
@@ -32,8 +33,20 @@ def main(words: Sequence[str] | None = None) -> int:
         if (known := _explained(KeyboardInterrupt() if received else error)) is None:
             raise
         status, message = known
+        if type(error).__name__ == "DataError":
+            message = _with_flags(message, options)
         print(message, file=sys.stderr)
     return status
+
+
+def _with_flags(message: str, options: Container[str]) -> str:
+    """The readers name an option as a study file does: `sheet`, or decimal = ","."""
+
+    def flag(match: re.Match[str]) -> str:
+        name, values = match[1] or match[2], re.findall(r'"[^"]*"', match[3] or "")
+        return " ".join([f"--{name.replace('_', '-')}", *values]) if name in options else match[0]
+
+    return re.sub(r'`(\w+)`|\b(\w+) = ("[^"]*"|\["[^]]*"\])', flag, message)
 
 
 def _explained(error: BaseException) -> tuple[int, str] | None:

@@ -6,6 +6,7 @@ from .history.new_projects import load_new
 from .history.starter import starter_study
 from .predictions import read_columns
 from .public.catalogue import catalogue, catalogue_names, load_public
+from .read.decoding import decode
 
 __all__ = [
     "DataError",
@@ -15,6 +16,7 @@ __all__ = [
     "Source",
     "catalogue",
     "catalogue_names",
+    "decode",
     "load",
     "load_new",
     "read_columns",

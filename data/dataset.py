@@ -33,6 +33,8 @@ class Source:
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    encoding: str | None = None  # of a text file that is not UTF-8, UTF-16 or Windows-1252
+    hours_per_day: float = 8  # in working time such as 1d 2h
     restricted: bool = False
     # "published" accepts every column that the catalogue marks as leaking or late.
     columns: Literal["honest", "published"] = "honest"

@@ -18,13 +18,17 @@ def read_columns(
     required: Sequence[str],
     numeric: Sequence[str],
     optional: Sequence[str] = (),
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
 ) -> dict[str, list]:
     """The `required` columns, and those of `optional` that are there, under the names given.
 
     Those in `numeric` hold floats, with NaN for a blank; the others hold their text, trimmed.
     """
-    table = read_table(path_or_frame, required, limits=PREDICTIONS)
-    reader, columns = Reader(table), {}
+    table = read_table(path_or_frame, required, sheet, encoding=encoding, limits=PREDICTIONS)
+    reader, columns = Reader(table, decimal, computed=True), {}
     for name in [*required, *filter(table.matches, optional)]:
         index = table.find(name)
         cells = table.columns[index]

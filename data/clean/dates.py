@@ -12,18 +12,18 @@ from ..read.table import Cell, as_text
 from ..spelling import quote
 
 _MONTHS = (
-    "january januar janvier enero jan janv",
+    "january januar janvier enero jan janv ene",
     "february februar février febrero feb févr",
     "march märz mars marzo mar mär mrz",
-    "april avril abril apr avr",
+    "april avril abril apr avr abr",
     "may mai mayo",
     "june juni juin junio jun",
     "july juli juillet julio jul juil",
-    "august août agosto aug",
+    "august août agosto aug ago",
     "september septembre septiembre sep sept",
     "october oktober octobre octubre oct okt",
     "november novembre noviembre nov",
-    "december dezember décembre diciembre dec dez déc",
+    "december dezember décembre diciembre dec dez déc dic",
 )
 _MONTH = {word: month for month, words in enumerate(_MONTHS, 1) for word in words.split()}
 _CLOCK = re.compile(

@@ -3,7 +3,9 @@
 from ..read.table import Cell
 from ..spelling import caseless
 
-_MISSING = {"", *"?-–—", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null"}
+_SIGNS = {"", *"?-–—", "n/a", "n.a.", "#n/a", "#na", "<na>", "\\n", "null"}
+_ALSO_NAMES = {"na", "nan", "nat"}  # a region, and two people
+_MISSING = _SIGNS | _ALSO_NAMES
 _NO_NUMBER = {"none", "unknown", "missing", "tbd", "tbc", ".", "--"}  # but fair names for a level
 
 
@@ -13,6 +15,11 @@ def _is_among(cell: Cell, words: set[str]) -> bool:
 
 def is_missing(cell: Cell) -> bool:
     return _is_among(cell, _MISSING)
+
+
+def is_no_word(cell: Cell) -> bool:
+    """Whether the cell is missing in a column of words, where NA is a level like any other."""
+    return _is_among(cell, _SIGNS) or cell in ("nan", "NaN", "NaT")
 
 
 def is_no_number(cell: Cell) -> bool:

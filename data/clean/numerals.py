@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.table import Cell
+from ..read.table import Cell, as_text
 
 _PLAIN = re.compile(r"[-+0-9.eE \n]*")
 _DRESSED = re.compile(r"([-+]?) ?[$€£¥₹]? ?([-+]?[0-9.,][-+0-9.,eE '’]*?) ?([$€£¥₹%]?)")
 _HOURS_AND_MINUTES = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
-_UNIT = re.compile(
-    r"(?<=\d) ?(h|hr|hour|d|day|week|month|year|pm|pd|k?s?loc|fp|pt|point|eur|usd|gbp|chf)s? *$",
-    re.IGNORECASE,
-)
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -54,20 +50,10 @@ def is_number(cell: Cell) -> bool:
     return parse(cell, ".") is not None or parse(cell, ",") is not None
 
 
-def without_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
-    """The cells without the "h" of "120 h", if the numbers are followed by that same unit."""
-    units = set()
-    for cell in dict.fromkeys(cells[:200]):
-        if isinstance(cell, str) and (unit := _UNIT.search(cell)):
-            units.add(unit[1].lower())
-        if len(units) > 1 or is_number(cell):
-            return cells
-    if not units:
-        return cells
-    bare = [
-        _UNIT.sub(lambda unit: "" if unit[1].lower() in units else unit[0], str(c)) for c in cells
-    ]
-    return bare if 2 * sum(map(is_number, bare)) >= sum(map(bool, cells)) else cells
+def has_whole_numbers(cells: Iterable[Cell]) -> bool:
+    """Whether some number other than 0 has no mark. Beside it, 1.200 is hardly 1.2."""
+    texts = (as_text(cell) for cell in set(cells))
+    return any("." not in text and "," not in text and parse(text, ".") for text in texts)
 
 
 def plain(cells: Sequence[Any]) -> NDArray[np.float64] | None:

@@ -1,4 +1,4 @@
-"""The words that stand for numbers: yes and no, and COCOMO's ratings."""
+"""The words that stand for numbers: yes and no, COCOMO's ratings, and T-shirt sizes."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from ..spelling import loose
 
 RATINGS = ("vl", "l", "n", "h", "vh", "xh")
 RANKS = {rating: float(rank) for rank, rating in enumerate(RATINGS, 1)}
+SIZES = {"xxs": 0.0, "xs": 1.0, "s": 2.0, "m": 3.0, "l": 4.0, "xl": 5.0, "xxl": 6.0, "xxxl": 7.0}
 YES_NO = {"no": 0.0, "yes": 1.0}
 
 # Boehm's effort multipliers of 1981, from very low to extra high.
@@ -43,6 +44,16 @@ _RATING = _spellings(
     vh="veryhigh vhigh",
     xh="extrahigh xhigh eh extremelyhigh",
 )
+_SIZE = _spellings(
+    xxs="2xs",
+    xs="extrasmall xsmall verysmall",
+    s="small",
+    m="medium med",
+    l="large",
+    xl="extralarge xlarge verylarge",
+    xxl="2xl xxlarge",
+    xxxl="3xl",
+)
 
 
 def multipliers(name: str) -> dict[str, float]:
@@ -52,7 +63,8 @@ def multipliers(name: str) -> dict[str, float]:
 
 
 def meaning(word: str, scale: dict[str, float]) -> float | None:
-    return scale.get((_YES_NO if "yes" in scale else _RATING).get(loose(word), ""))
+    spellings = _YES_NO if "yes" in scale else _SIZE if "xs" in scale else _RATING
+    return scale.get(spellings.get(loose(word), ""))
 
 
 def scale_for(name: str, words: Iterable[str], siblings: Iterable[str]) -> dict[str, float] | None:
@@ -60,7 +72,8 @@ def scale_for(name: str, words: Iterable[str], siblings: Iterable[str]) -> dict[
     words = list(words)
     # COCOMO II shares names with COCOMO 81, but not its multipliers. A lone "n" is nominal there.
     is_cocomo_ii = not _COCOMO_II_ONLY.isdisjoint(map(loose, siblings))
-    scales = [RANKS, YES_NO] if is_cocomo_ii else [multipliers(name), YES_NO, RANKS]
+    # M and L alone are sizes, unless they are COCOMO's.
+    scales = [RANKS, YES_NO, SIZES] if is_cocomo_ii else [multipliers(name), YES_NO, SIZES, RANKS]
     for scale in scales:
         if all(meaning(word, scale) is not None for word in words):
             return scale
@@ -70,7 +83,7 @@ def scale_for(name: str, words: Iterable[str], siblings: Iterable[str]) -> dict[
 def off_scale(words: Sequence[str | None]) -> list[str]:
     """The words that keep a column off a scale that most of its cells are on, such as typos."""
     counts = Counter(filter(None, words))
-    for scale in (YES_NO, RANKS):
+    for scale in (YES_NO, RANKS, SIZES):
         odd = [word for word in counts if meaning(word, scale) is None]
         if len(counts) - len(odd) > 1 and 3 * sum(map(counts.__getitem__, odd)) < counts.total():
             return odd

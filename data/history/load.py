@@ -21,9 +21,10 @@ from .where import matching
 def open_source(source: Source, wanted: list[str]) -> Reader:
     """The source's table, whose header holds `wanted` and whatever else the source names."""
     file = source.path if source.frame is None else source.frame
-    table = read_table(file, wanted, source.sheet)
+    table = read_table(file, wanted, source.sheet, encoding=source.encoding)
     numeric = [index for name in wanted for index in table.matches(name)]
-    return Reader(without_units(table, numeric), source.decimal, source.date_order)
+    table = without_units(table, numeric)
+    return Reader(table, source.decimal, source.date_order, source.hours_per_day)
 
 
 def load_own(source: Source) -> Dataset:

@@ -77,7 +77,7 @@ def _levels(
     reader: Reader, rows: Rows, index: int, feature: Feature, notes: list[str]
 ) -> list[float]:
     position = {caseless(level): i for i, level in enumerate(feature.levels)}
-    words = reader.words(index, rows)
+    words = reader.words(index, rows, feature.levels)
     if unseen := sorted({word for word in words if word and caseless(word) not in position}):
         notes.append(
             f"No past project has {quote(feature.name)} = {listed(map(quote, unseen))}. "

@@ -56,7 +56,7 @@ def starter_study(
 
 
 def _evident_target(path: Path, options: dict[str, Any]) -> str:
-    table = read_table(path, (), options.get("sheet"))
+    table = read_table(path, (), options.get("sheet"), encoding=options.get("encoding"))
     reader = Reader(table, options.get("decimal"))
     numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
     efforts = [name for name in numeric if suggests(name, "effort")]

@@ -19,7 +19,13 @@ from ..spelling import caseless, quote
 from .demo import generate
 from .download import PublicFile
 
-_FIXED = ("target", "sheet", "decimal", "date_order")  # options that only a user's file can have
+_FIXED = (
+    "target",
+    "sheet",
+    "decimal",
+    "date_order",
+    "encoding",
+)  # options that only a user's file can have
 
 
 @cache

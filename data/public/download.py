@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..dataset import DataError
+
+_RETRIES = 2
 
 
 def cache_folder() -> Path:
@@ -48,15 +51,36 @@ class PublicFile:
 
         folder = cache_folder()
         downloader: Any = pooch.HTTPDownloader(timeout=20)
+        registry, urls = {self.name: f"sha256:{self.sha256}"}, {self.name: self.url}
+        store = pooch.Pooch(folder, "", registry, urls, retry_if_failed=_RETRIES)
         try:
-            checksum = f"sha256:{self.sha256}"
-            return Path(pooch.retrieve(self.url, checksum, self.name, folder, None, downloader))
+            return Path(store.fetch(self.name, downloader=downloader))
         except OSError as error:
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            cause = f"the server answered {status}" if status else error.strerror or "no connection"
+            cause = _cause(error)
         except ValueError:
             cause = "what arrived has the wrong SHA-256 checksum"
         raise DataError(
             f"Cannot download {self.name}: {cause}. Get it from {self.url} and put it in {folder}, "
             "or in a folder that the environment variable EFFORTDB_DATA names."
         )
+
+
+def _cause(error: OSError) -> str:
+    from requests import exceptions
+
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, exceptions.SSLError):
+        reason = re.search(r"certificate verify failed: ([^(]+) \(", str(error))
+        if reason:
+            return f"the server's certificate is not trusted ({reason[1]}; see REQUESTS_CA_BUNDLE)"
+        return "no secure connection could be agreed on"
+    if isinstance(error, exceptions.ProxyError):
+        return "the proxy cannot be reached, or refuses"
+    if isinstance(error, exceptions.ChunkedEncodingError) or "aborted" in str(error):
+        return "the connection was cut before the whole file had arrived"
+    if isinstance(error, exceptions.Timeout) or "timed out" in str(error):
+        return "the server did not answer in time"
+    if isinstance(error, exceptions.ConnectionError):
+        return "no connection"
+    return error.strerror or str(error)

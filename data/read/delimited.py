@@ -2,9 +2,11 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...messages import listed
+from ...messages import counted
+from ..clean.numerals import is_number
 from ..dataset import DataError
 from .header import Header
 from .limits import Limits
@@ -31,11 +33,9 @@ def read_delimited(text: str, place: str, wanted: Sequence[str], limits: Limits)
         spaced = Header(_split(encoded, " ", place), wanted, place)
         if len({filled(cells) for _, cells in spaced.head[spaced.position :]}) == 1:
             separator, header = " ", spaced
-    short: list[int] = []
-    table = header.table(_aligned(header, separator, place, short), place, limits)
+    table = header.table(_aligned(header, separator, place), place, limits)
+    table.separator = separator
     table.decimal = "." if separator == "," else None
-    if short:
-        table.notes.append(f"Rows shorter than the header end in blanks: {listed(short)}.")
     return table
 
 
@@ -58,23 +58,37 @@ def _split(text: bytes, separator: str, place: str) -> Iterator[Row]:
         if cells is None:
             return
         if "".join(cells).strip(" \t\xa0\x1a\0") and not cells[0].startswith("```"):
-            yield number, cells
+            yield number, cells[:-1] if separator == " " and not cells[-1] else cells
 
 
-def _aligned(header: Header, separator: str, place: str, short: list[int]) -> Iterator[Row]:
-    """The rows under the header. One with too many cells has probably slipped, and is refused."""
-    width = len(header.cells)
+def _aligned(header: Header, separator: str, place: str) -> Iterator[Row]:
+    """The rows under the header. In one of another length, cells may have slipped."""
+    width = expected = len(header.cells)
     named = max((i + 1 for i, name in enumerate(header.names) if name), default=0)
+    below = header.head[header.position + 1 :]
+    lengths = Counter(len(cells) for _, cells in below if len(cells) >= named)
+    if lengths and not (named == width and width in lengths):
+        expected = lengths.most_common(1)[0][0]  # the header or the rows end in a separator
+    is_checked = header.found or not header.wanted  # a missing column is the better complaint
     seen: dict[Cell, Cell] = {}  # equal cells share one string, which saves most of the memory
     for number, cells in header.body:
-        if len(cells) > width and filled(cells[named:]) and header.found:
-            raise DataError(
-                f"{place}, row {number} has {len(cells)} cells, but the header has {width}. Put "
-                f"quotes around any value that holds the separator {separator!r}, or give every "
-                "column a name."
+        if (len(cells) != expected or filled(cells[width:])) and cells != header.cells:
+            is_remark = (
+                filled(cells) == 1 and len(cells) <= width and not any(map(is_number, cells))
             )
-        if len(cells) < named and filled(cells) > 1:
-            short.append(number)
+            if is_checked and not is_remark:
+                usual = width if len(cells) == expected else expected
+                fix = (
+                    f"Put quotes around any value that holds the separator {separator!r}, or give "
+                    "every column a name."
+                    if len(cells) > usual
+                    else f"Write a {separator!r} for each empty cell, or delete the row."
+                )
+                others = "the header has" if usual == width else "the other rows have"
+                raise DataError(
+                    f"{place}, row {number} has {counted(len(cells), 'cell')}, but {others} "
+                    f"{usual}. {fix}"
+                )
         if len(seen) > 50_000:
             seen.clear()
         yield number, list(map(seen.setdefault, cells, cells[:width]))

@@ -6,17 +6,14 @@ from typing import Any
 
 from ..dataset import DataError
 from .arff import is_arff, read_arff
+from .decoding import WESTERN, decode
 from .delimited import read_delimited
 from .frames import read_frame, read_parquet
 from .limits import HISTORY, Limits
 from .table import RawTable
-from .workbook import read_workbook
+from .workbook import is_workbook, read_workbook
 
-_UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    b"\x1f\x8b": "a gzip archive",
-    b"%PDF": "a PDF document",
-}
+_UNREADABLE = {b"\x1f\x8b": "a gzip archive", b"%PDF": "a PDF document"}
 
 
 def read_table(
@@ -32,17 +29,24 @@ def read_table(
         return read_frame(file, "The frame", limits)
     path = Path(file).expanduser()
     raw = _bytes(path, limits)
-    if raw.startswith(b"PK\x03\x04"):
+    if is_workbook(raw):
         return read_workbook(raw, path.name, wanted, sheet, limits)
     if sheet is not None:
-        raise DataError(f"{path.name} is not a workbook, so it has no sheets. Remove `sheet`.")
+        raise DataError(f"{path.name} is not a workbook, so name no sheet of it.")
     if raw.startswith(b"PAR1"):
         return read_parquet(path, limits)
-    text = raw.decode(encoding) if encoding else _text(raw, path.name)
+    for start, what in _UNREADABLE.items():
+        if raw.startswith(start):
+            raise DataError(f"{path.name} is {what}. Save the table as plain .xlsx or CSV.")
+    text, used = decode(raw, path.name, encoding)
     del raw
     if is_arff(text):
-        return read_arff(text, path.name)
-    return read_delimited(text, path.name, wanted, limits)
+        table = read_arff(text, path.name)
+    else:
+        table = read_delimited(text, path.name, wanted, limits)
+    if used == WESTERN and not encoding:
+        table.notes.append(f"Read {path.name} as Windows-1252; `encoding` names another.")
+    return table
 
 
 def _bytes(path: Path, limits: Limits) -> bytes:
@@ -58,16 +62,3 @@ def _bytes(path: Path, limits: Limits) -> bytes:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
     limits.check_size(path.name, len(raw))
     return raw
-
-
-def _text(raw: bytes, place: str) -> str:
-    for start, what in _UNREADABLE.items():
-        if raw.startswith(start):
-            raise DataError(f"{place} is {what}. Save the table as plain .xlsx or CSV.")
-    from charset_normalizer import from_bytes
-
-    # The threshold is lifted because a table of codes and numbers looks like noise to it.
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if best is None:
-        raise DataError(f"{place} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return str(best).lstrip("\ufeff")

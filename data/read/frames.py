@@ -23,7 +23,7 @@ def read_frame(frame: Any, place: str, limits: Limits) -> RawTable:
     for index, (name, column) in enumerate(frame.items()):
         table.names.append(tidy(" ".join(map(str, name)) if isinstance(name, tuple) else str(name)))
         if isinstance(column.dtype, pd.CategoricalDtype) and not column.dtype.ordered:
-            table.nominal.add(index)
+            table.nominal[index] = set(map(str, column.cat.categories))
         values: Any = column
         if str(column.dtype).lower() == "float32":  # widened, it would gain digits nobody wrote
             values = column.to_numpy("float32", na_value=math.nan).astype(str).astype(float)

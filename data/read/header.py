@@ -42,7 +42,9 @@ class Header:
         for position, width in enumerate(widths if self.keys else ()):
             is_title = width == 1 and usual > 2
             if not is_title and (found := self._wanted_in(position)):
-                ranks[position] = (len(found), width)
+                # A project's row may have the name too, in a remark beside it.
+                words = width - 2 * sum(map(is_number, self.head[position][1]))
+                ranks[position] = (len(found), self.has_numbers(position), words)
         if ranks:
             return max(ranks, key=ranks.__getitem__)
         # With no name to go by, titles are the short rows, and the header is the fullest of words.
@@ -53,8 +55,9 @@ class Header:
     def has_numbers(self, position: int) -> bool:
         """Whether numbers stand under the wanted names, as they do not on a cover sheet."""
         under = self._wanted_in(position).values() or range(len(self.head[position][1]))
-        rows = [cells for _, cells in self.head[position + 1 :]]
-        return sum(any(is_number(row[i]) for i in under if i < len(row)) for row in rows) > 1
+        rows = (cells for _, cells in self.head[position + 1 :])
+        numbered = (row for row in rows if any(is_number(row[i]) for i in under if i < len(row)))
+        return len(list(islice(numbered, 2))) == 2
 
     def table(self, body: Iterable[Row], place: str, limits: Limits) -> RawTable:
         names = self.names
@@ -72,10 +75,10 @@ class Header:
             turned = list(zip_longest(*(cells for _, cells in batch), fillvalue=""))
             limits.check_shape(place, len(numbers) + len(batch), max(len(columns), len(turned)))
             # There may be remarks, or columns with no heading, to the right.
-            columns += [[""] * len(numbers) for _ in turned[len(columns) :]]
+            columns.extend([""] * len(numbers) for _ in turned[len(columns) :])
             numbers += [number for number, _ in batch]
-            for column, cells in zip_longest(columns, turned, fillvalue=[""] * len(batch)):
-                column.extend(cells)
+            for i, column in enumerate(columns):
+                column += turned[i] if i < len(turned) else [""] * len(batch)
         names += [""] * (len(columns) - len(names))
         number, above = self.head[self.position - 1]
         if number == self.number - 1 and filled(above) > 1:

@@ -12,8 +12,8 @@ from ..dataset import DataError
 from ..spelling import caseless, loose, quote, tidy
 
 # A blank is "". What a file stored as a number or a date stays one, beyond any doubt about its
-# decimal mark or its order of day and month.
-Cell = str | float | dt.datetime
+# decimal mark or its order of day and month. A tuple holds the values under a repeated heading.
+Cell = str | float | dt.datetime | tuple[str, ...]
 Row = tuple[int, Sequence[Cell]]  # its number in the file, and its cells
 
 
@@ -41,6 +41,8 @@ def as_cell(value: Any) -> Cell:
 def as_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, tuple):
+        return ", ".join(cell)
     return str(cell).removesuffix(".0" if isinstance(cell, float) else " 00:00:00")
 
 
@@ -55,8 +57,21 @@ class RawTable:
     columns: list[Sequence[Cell]]
     rows: Sequence[int]  # each row's number as an editor or a spreadsheet shows it
     decimal: str | None = None  # the decimal mark that the format implies or makes likely
-    nominal: set[int] = field(default_factory=set)  # columns that the file declares as categories
+    nominal: dict[int, set[str]] = field(default_factory=dict)  # the levels that the file declares
+    units: dict[int, str] = field(default_factory=dict)  # of bare numbers, where the file tells
+    lists: set[int] = field(default_factory=set)  # columns known to hold several words in a row
+    aliases: dict[str, str] = field(default_factory=dict)  # a loose name: the heading it means
+    separator: str = ""
     notes: list[str] = field(default_factory=list)
+
+    def keep(self, indices: Sequence[int]) -> None:
+        """Forget all other columns."""
+        moved = {old: new for new, old in enumerate(indices)}
+        self.names = [self.names[i] for i in indices]
+        self.columns = [self.columns[i] for i in indices]
+        self.nominal = {moved[i]: levels for i, levels in self.nominal.items() if i in moved}
+        self.units = {moved[i]: unit for i, unit in self.units.items() if i in moved}
+        self.lists = {moved[i] for i in self.lists if i in moved}
 
     def matches(self, name: str) -> list[int]:
         """The columns of that name, under the strictest reading that finds any."""
@@ -64,7 +79,8 @@ class RawTable:
             wanted = key(name)
             if found := [i for i, own in enumerate(self.names) if own and key(own) == wanted]:
                 return found
-        return []
+        alias = self.aliases.get(loose(name))
+        return [i for i, own in enumerate(self.names) if own and own == alias]
 
     def find(self, name: str) -> int:
         found = self.matches(name)

@@ -1,32 +1,47 @@
 """Spreadsheet files: which sheet holds the table, and its cells."""
 
 import io
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from zipfile import ZipFile
 
-from ...messages import listed, suggestion
+from ...messages import counted, listed, suggestion
 from ..dataset import DataError
 from ..spelling import caseless, quote
 from .header import Header
 from .limits import HISTORY, Limits
+from .sheet_xml import Markup, ods_markup, xlsx_markup
 from .table import Cell, Merged, RawTable, Row, as_cell
+
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class _Sheet(NamedTuple):
+    rows: list[Row]
+    hidden: set[int]  # the numbers of rows
+
+
+def is_workbook(raw: bytes) -> bool:
+    return raw.startswith((_ZIP, _XLS))
 
 
 def read_workbook(
     raw: bytes, place: str, wanted: Sequence[str], sheet: str | None, limits: Limits
 ) -> RawTable:
+    """Without `sheet`, the first that has the wanted names with numbers under them."""
     try:
         sheets = _sheets(raw, place, sheet)
-    except DataError:
+    except (DataError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # whatever the zip and XML parsers raise
+    except BaseException as error:  # whatever the parsers raise; a panic in Rust is no Exception
         raise DataError(
-            f"{place} is not a readable .xlsx workbook ({quote(str(error))}). "
-            "Open it in a spreadsheet program, and save it as .xlsx or CSV."
+            f"{place} is not a readable workbook ({quote(str(error))}). Open it in a spreadsheet "
+            "program, and save it as .xlsx or CSV without a password."
         ) from error
-    headers = {name: Header(iter(rows), wanted, place) for name, rows in sheets.items() if rows}
+    headers = {
+        name: Header(iter(rows), wanted, place) for name, (rows, _) in sheets.items() if rows
+    }
     if not headers:
         raise DataError(f"{place} is empty. It needs a row of column names and a row per project.")
     ranks = {name: (one.found, one.has_numbers(one.position)) for name, one in headers.items()}
@@ -38,73 +53,61 @@ def read_workbook(
             f"No sheet of {place} ({listed(map(quote, sheets))}) has a column "
             f"{quote(wanted[0])}. {hint}"
         )
-    is_named = len(sheets) > 1 or sheet is not None
-    table = header.table(
-        header.body, f"{place}, sheet {quote(best)}" if is_named else place, limits
-    )
+    where = f"{place}, sheet {quote(best)}" if len(sheets) > 1 or sheet is not None else place
+    table = header.table(header.body, where, limits)
     if len(sheets) > 1:
         table.notes.append(f"Read the sheet {quote(best)} of {place}; `sheet` chooses another.")
+    if hidden := sorted(sheets[best].hidden.intersection(table.rows)):
+        table.notes.append(
+            f"Read {counted(len(hidden), 'hidden row')} like any other: row {listed(hidden)}. "
+            "`where` leaves rows out."
+        )
     return table
 
 
-def _sheets(raw: bytes, place: str, chosen: str | None) -> dict[str, list[Row]]:
-    """The rows of each sheet, visible sheets first, or only of the one that is asked for."""
-    from python_calamine import SheetVisibleEnum, load_workbook
+def _sheets(raw: bytes, place: str, chosen: str | None) -> dict[str, _Sheet]:
+    """Each sheet, visible ones first, or only the one that is asked for."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-    archive = zipfile.ZipFile(io.BytesIO(raw))
-    HISTORY.check_size(place, sum(part.file_size for part in archive.infolist()), "unpacks to")
+    archive = ZipFile(io.BytesIO(raw)) if raw.startswith(_ZIP) else None
+    parts = {part.filename: part.file_size for part in archive.infolist()} if archive else {}
+    HISTORY.check_size(place, sum(parts.values()), "unpacks to")
     book = load_workbook(io.BytesIO(raw))
-    sheets = sorted(book.sheets_metadata, key=lambda one: one.visible != SheetVisibleEnum.Visible)
-    names = [one.name for one in sheets if chosen is None or caseless(one.name) == caseless(chosen)]
-    if chosen is not None and not names:
-        hint = suggestion(chosen, book.sheet_names)
-        raise DataError(f"{place} has no sheet {quote(chosen)}. {hint}")
-    return {
-        name: _rows(book.get_sheet_by_name(name, load_merged_cells=True), archive) for name in names
-    }
+    about = sorted(book.sheets_metadata, key=lambda one: one.visible != SheetVisibleEnum.Visible)
+    names = [one.name for one in about if one.typ == SheetTypeEnum.WorkSheet]
+    if chosen is not None:
+        names = [name for name in names if caseless(name) == caseless(chosen)]
+        if not names:
+            hint = suggestion(chosen, book.sheet_names)
+            raise DataError(f"{place} has no sheet {quote(chosen)}. {hint}")
+    sheets, is_ods = {}, "content.xml" in parts
+    for name in names:
+        sheet, markup = book.get_sheet_by_name(name, load_merged_cells=not is_ods), Markup()
+        if archive and (is_ods or "xl/workbook.xml" in parts):
+            markup = (ods_markup if is_ods else xlsx_markup)(archive, name)
+        if not is_ods:
+            markup.merged = sheet.merged_cell_ranges
+        hidden = {row + 1 for rows in markup.hidden for row in rows[: HISTORY.rows]}
+        sheets[name] = _Sheet(_rows(sheet, markup), hidden)
+    return sheets
 
 
-def _rows(sheet: Any, archive: zipfile.ZipFile) -> list[Row]:
+def _rows(sheet: Any, markup: Markup) -> list[Row]:
     from python_calamine import CellError
 
     rows: dict[int, dict[int, Cell]] = defaultdict(dict)
     for row, values in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
-        for column, value in enumerate(values, sheet.start[1]):
+        for column, value in enumerate(values if values.count("") < len(values) else ()):
             cell = value.value if isinstance(value, CellError) else as_cell(value)
             if cell != "":
-                rows[row][column] = cell
-    for row, column, formula in _formulas_without_result(archive, sheet.name):
+                rows[row][sheet.start[1] + column] = cell
+    for (row, column), formula in markup.formulas_without_result.items():
         rows[row][column] = formula
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, column), (bottom, _) in markup.merged:
         cell = rows.get(top, {}).get(column, "")
-        for row in filter(rows.__contains__, range(top + 1, bottom + 1)):
+        for row in filter(rows.__contains__, range(top + 1, bottom + 1)[: HISTORY.rows]):
             rows[row][column] = Merged(cell) if isinstance(cell, float) else cell
     return [
         (row + 1, [cells.get(column, "") for column in range(max(cells) + 1)])
         for row, cells in sorted(rows.items())
     ]
-
-
-def _formulas_without_result(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[int, int, str]]:
-    """A program that writes formulas may not work them out, and calamine gives those as blanks."""
-    from xml.etree.ElementTree import iterparse, parse
-
-    book = parse(archive.open("xl/workbook.xml")).iterfind("*/{*}sheet")
-    links = parse(archive.open("xl/_rels/workbook.xml.rels")).getroot()
-    attributes = next(sheet.attrib for sheet in book if sheet.get("name") == name)
-    link = next(value for key, value in attributes.items() if key.endswith("}id"))
-    part = next(one.attrib["Target"] for one in links if one.get("Id") == link)
-    for _, cell in iterparse(archive.open(part[1:] if part[0] == "/" else f"xl/{part}")):
-        if cell.tag.endswith("}c"):
-            formula, address = cell.findtext("{*}f"), cell.get("r")
-            if (
-                address
-                and formula is not None
-                and not cell.findtext("{*}v")
-                and cell.get("t") != "str"
-            ):
-                letters = address.rstrip("0123456789")
-                column = sum((ord(c) - 64) * 26**i for i, c in enumerate(reversed(letters)))
-                yield int(address[len(letters) :]) - 1, column - 1, f"={formula}"
-        elif cell.tag.endswith("}row"):
-            cell.clear()

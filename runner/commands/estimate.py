@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 COLUMNS = ("project", "estimate", "low", "high", "similar", "outside", "note")
 SIMILAR = 3
 OPTIONS = {f.name: f.type for f in fields(Source) if f.name not in ("name", "path", "frame")}
+SPELLING = ("decimal", "date_order", "encoding", "hours_per_day")  # these apply to both files
 LISTS = ("features", "drop", "categorical", "accept")
 
 
@@ -65,8 +66,8 @@ def estimate(
     `history` is a file, a frame or a catalogue name, and `target` its effort column. `method` is a
     built-in learner, "recommended" by default, or with `study` any method of that study. The range
     is meant to hold a share `level` of actual efforts. `source_options` are a dataset's keys in a
-    study file, such as `drop` and `where`; of those, only `decimal` and `date_order` also apply to
-    `new`. Raises DataError, StudyError or EstimatorError.
+    study file, such as `drop` and `where`; of those, `decimal`, `date_order`, `encoding` and
+    `hours_per_day` also apply to `new`. Raises DataError, StudyError or EstimatorError.
 
     >>> estimate("finished.xlsx", "planned.csv", target="Hours").frame()  # doctest: +SKIP
     """
@@ -75,7 +76,7 @@ def estimate(
     file = None if study is None else _read(study)
     source = _history_source(history, {"target": target, **source_options}, file)
     past = load(source)
-    spelling: dict[str, Any] = {"decimal": source.decimal, "date_order": source.date_order}
+    spelling = {name: getattr(source, name) for name in SPELLING}
     planned = load_new(past, Source(**_place(new, "new"), sheet=new_sheet, **spelling))
 
     if file:

@@ -49,18 +49,21 @@ class _Target:
 
 
 def import_predictions(
-    source: Any, db: Location = DEFAULT_DB, *, experiment: str, wait: float = 60.0
+    source: Any, db: Location = DEFAULT_DB, *, experiment: str, wait: float = 60.0, **reading: Any
 ) -> Imported:
     """Store a file's or frame's predictions, so that they rank beside an experiment's own.
 
     The columns are dataset, method, project, actual and predicted, and repeat if there are
-    several. Importing a method again replaces it.
+    several. Importing a method again replaces it. `reading` may give the file's `sheet`,
+    `encoding` and `decimal`.
     """
     db = Path(db).expanduser()
     place = Path(source).name if isinstance(source, str | os.PathLike) else "the frame"
     if not experiment:
         raise StudyError("Name the experiment to import into, with --experiment.")
-    columns = read_columns(source, COLUMNS, ("actual", "predicted", "repeat"), ("repeat",))
+    columns = read_columns(
+        source, COLUMNS, ("actual", "predicted", "repeat"), ("repeat",), **reading
+    )
     for name in ("dataset", "method", "project"):
         meant = {cell: _meant(cell, name) for cell in set(columns[name])}
         columns[name] = [meant[cell] for cell in columns[name]]

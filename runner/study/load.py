@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from charset_normalizer import from_bytes
 
+from ...data import DataError, decode
 from ...messages import suggestion
 from . import limits
 from .errors import StudyError, located
@@ -108,10 +108,10 @@ def _read(path: Path, chain: tuple[Path, ...]) -> tuple[dict[str, Any], str, tup
         raise StudyError(f"{path.name}: it extends itself. Remove one of the extends keys.")
     size = path.stat().st_size
     limits.check(size, limits.STUDY_BYTES, "The study file has {} bytes", "Is it really a study?")
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
-        raise StudyError(f"{path.name}: this is not a text file. A study is written in TOML.")
-    text = str(decoded)
+    try:
+        text, _ = decode(path.read_bytes(), path.name)
+    except DataError:
+        raise StudyError(f"{path.name}: this is not a text file. Save it in UTF-8.") from None
     try:
         keys = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

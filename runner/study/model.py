@@ -60,6 +60,8 @@ class DatasetTable(Keys):
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    encoding: str | None = None
+    hours_per_day: Annotated[float, Field(gt=0, le=24)] = 8
     restricted: bool = False
 
 

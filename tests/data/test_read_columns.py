@@ -33,3 +33,16 @@ def test_mistakes_are_named(tmp_path):
         columns(save(tmp_path, "method,predicted\na,1\nb,failed\n"))
     with pytest.raises(DataError, match=r'no column "predicted". Did you mean "prediction"'):
         columns(save(tmp_path, "method,prediction\na,1\n"))
+
+
+def test_predictions_rounded_to_three_decimals_may_stand_beside_whole_ones(tmp_path):
+    path = save(tmp_path, "method,predicted\na,110\na,190.333\n")
+    assert columns(path)["predicted"] == [110, 190.333]
+
+
+@pytest.mark.parametrize("content", ["method,predicted\na,1.200", "method;predicted\na;1.234"])
+def test_predictions_whose_point_may_group_thousands_need_the_option(tmp_path, content):
+    path = save(tmp_path, f"{content}\n{content[-7:-5]}400\n")
+    with pytest.raises(DataError, match=r"row 2, .* could be"):
+        columns(path)
+    assert read_columns(path, ["predicted"], ["predicted"], decimal=",")["predicted"][0] > 1000

@@ -1,8 +1,12 @@
 """The real download code, against a server on the loopback interface."""
 
 import hashlib
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
+from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -11,6 +15,8 @@ import pytest
 from effortdb.data import DataError
 from effortdb.data.public.download import PublicFile, cache_folder
 
+from support import absent
+
 CONTENT = b"size,effort\n1,2\n"
 
 
@@ -18,6 +24,7 @@ CONTENT = b"size,effort\n1,2\n"
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between attempts
     monkeypatch.delenv("EFFORTDB_DATA", raising=False)
 
 
@@ -26,21 +33,51 @@ def at(port):
     return PublicFile("tiny.csv", url, hashlib.sha256(CONTENT).hexdigest())
 
 
-@pytest.fixture
-def served():
+@contextmanager
+def serving(*mishaps, context=None):
+    """Each of the first requests meets a mishap: a status, or a body that is cut."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            mishap = mishaps[len(requests)] if len(requests) < len(mishaps) else None
             requests.append(self.path)
-            self.send_response(200 if self.path == "/tiny.csv" else 404)
+            self.send_response(503 if mishap == 503 else 200 if self.path == "/tiny.csv" else 404)
+            self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
-            self.wfile.write(CONTENT)
+            self.wfile.write(CONTENT[:5] if mishap == "cut" else CONTENT)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if context:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield at(server.server_port), requests
         server.shutdown()
+
+
+@pytest.fixture
+def served():
+    with serving() as both:
+        yield both
+
+
+@pytest.mark.parametrize(("mishap", "cause"), [(503, "answered 503"), ("cut", "was cut")])
+def test_a_mishap_is_tried_again_and_named_if_it_lasts(mishap, cause):
+    with serving(*[mishap] * 3) as (file, _), pytest.raises(DataError, match=cause):
+        file.fetch()
+    with serving(mishap, mishap) as (file, _):
+        assert file.fetch().read_bytes() == CONTENT
+
+
+def test_a_certificate_that_is_not_trusted_is_named(tmp_path):
+    if not shutil.which("openssl"):
+        absent("openssl")
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=tiny -keyout key -out cert"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    with serving(context=context) as (file, _), pytest.raises(DataError, match="not trusted"):
+        replace(file, url=file.url.replace("http", "https")).fetch()
 
 
 def test_a_file_is_downloaded_once(served):

@@ -152,10 +152,10 @@ def test_hours_and_minutes_are_hours(tmp_path):
     assert read(save(tmp_path, text(changed(2, "Effort", "120:30")))).effort[0] == 120.5
 
 
-@pytest.mark.parametrize("blank", ["", "?", "NA", "n/a", "NaN", "#N/A", "-", "null"])
+@pytest.mark.parametrize("blank", ["", "?", "NA", "n/a", "NaN", "#N/A", "-", "null", "\\N"])
 def test_missing_values_are_counted_and_unfinished_rows_set_aside(tmp_path, blank):
     rows = changed(3, "Size", blank)
-    rows[2][3] = rows[4][7] = blank
+    rows[2][3], rows[4][7] = "" if blank == "NA" else blank, blank  # among words, NA is one
     rows[4][2] = "about 5"
     dataset = read(save(tmp_path, text(rows)))
     assert np.argwhere(np.isnan(dataset.x)).tolist() == [[1, 0], [2, 2]]
@@ -192,8 +192,8 @@ REFUSED = {
     'Did you mean "Effort \\(h\\)"': text().replace("Effort", "Effort (h)"),
     "no projects under it": text([]),
     "is empty": "\n",
-    "old .xls workbook": b"\xd0\xcf\x11\xe0 and so on",
-    "not a readable .xlsx": b"PK\x03\x04 and so on",
+    "without a password": b"\xd0\xcf\x11\xe0 and so on",
+    "not a readable workbook": b"PK\x03\x04 and so on",
     "damaged Parquet": b"PAR1 and so on",
     "row 14 has 2 values": ARFF + "1,2\n",
     "no @data line": ARFF.replace("@DATA", ""),

@@ -106,6 +106,12 @@ def test_a_study_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert read_study(tmp_path / "study.toml").study.name == "Großprojekte für Köln"
 
 
+@pytest.mark.parametrize("name", ["Budget €", "Acme™", "Ã©"])
+def test_a_study_in_valid_utf_8_is_read_as_that(tmp_path, name):
+    (tmp_path / "study.toml").write_text(f'name = "{name}"\nextends = "demo"', "utf-8")
+    assert read_study(tmp_path / "study.toml").study.name == name
+
+
 def test_the_bundled_studies_have_the_papers_methods():
     assert len(names("comba")) == len(names("demo")) == 81
     assert len(read_study("comba-published").study.datasets) == 20
