@@ -110,32 +110,25 @@ def parser() -> argparse.ArgumentParser:
         "print one result table",
         "leaderboard --top 10 --format latex",
         _experiment,
+        _selection,
         _look,
         _names,
     )
     add("name", metavar="NAME", nargs="?", help="without it: list the tables")
     add("--format", choices=TABLE_FORMATS, default="latex", help="default: latex")
-    add(
-        "--dataset",
-        "--datasets",
-        dest="datasets",
-        metavar="D",
-        action="extend",
-        nargs="+",
-        help="only these datasets",
+    add("--against", metavar="E", help="the other experiment, for a table that compares two")
+
+    add = command(
+        "figure",
+        "draw one figure, and print its caption",
+        "scott_knott --dataset china --out errors.pdf",
+        _experiment,
+        _selection,
+        _templates,
+        _names,
     )
-    add(
-        "--method",
-        "--methods",
-        dest="methods",
-        metavar="M",
-        action="extend",
-        nargs="+",
-        help="only these methods",
-    )
-    add("--measure", metavar="M", help="the measure, for tables that show one")
-    add("--top", metavar="N", type=int, help="only the best N methods")
-    add("--against", metavar="E", help="the other experiment, for the optimism table")
+    add("name", metavar="NAME", nargs="?", help="without it: list the figures")
+    add("--out", metavar="FILE", help="a .pdf, .svg or .png file (default: NAME.pdf)")
 
     add = command(
         "report",
@@ -223,6 +216,29 @@ def parser() -> argparse.ArgumentParser:
 
 def _experiment(add: Any) -> None:
     add("--experiment", metavar="E", help="the experiment's name")
+
+
+def _selection(add: Any) -> None:
+    add(
+        "--dataset",
+        "--datasets",
+        dest="datasets",
+        metavar="D",
+        action="extend",
+        nargs="+",
+        help="only these datasets",
+    )
+    add(
+        "--method",
+        "--methods",
+        dest="methods",
+        metavar="M",
+        action="extend",
+        nargs="+",
+        help="only these methods",
+    )
+    add("--measure", metavar="M", help="the measure, where one is shown")
+    add("--top", metavar="N", type=int, help="only the best N methods")
 
 
 def _format(add: Any) -> None:

@@ -94,6 +94,18 @@ def table_command(
         _notice(db)
 
 
+def figure_command(
+    name: str | None, db: str, out: str | None, names: list[tuple[str, str]] | None, **options: Any
+) -> None:
+    if name is None:
+        print("\n".join(reports.figure_names()))
+        return
+    out = out or f"{name}.pdf"
+    print(reports.figure(name, db, out=out, names=dict(names or ()), **options).get_label())
+    say(f"Wrote {out}")
+    _notice(db)
+
+
 def report_command(db: str, out: str, names: list[tuple[str, str]] | None, **options: Any) -> None:
     say(f"Wrote {reports.report(out, db, names=dict(names or ()), **options)}")
     _notice(db)

@@ -8,12 +8,15 @@ from .formats.rows import FORMATS, render_rows
 
 if TYPE_CHECKING:
     from .document import render_file
+    from .figures.figures import figure, figure_names
     from .result_tables.tables import table, table_frame, table_names
     from .site.build import report
 
 __all__ = [
     "FORMATS",
     "ReportError",
+    "figure",
+    "figure_names",
     "render_file",
     "render_rows",
     "report",
@@ -22,7 +25,12 @@ __all__ = [
     "table_names",
 ]
 
-_MODULES = {"render_file": "document", "report": "site.build"}
+_MODULES = {
+    "figure": "figures.figures",
+    "figure_names": "figures.figures",
+    "render_file": "document",
+    "report": "site.build",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -69,9 +69,8 @@ def render_file(
             named["experiment"] = choose_experiment(names, experiment)
         if values and named:
             raise ReportError("use ? or $names in one query, not both")
-        return QueryRows(
-            schema.query(str(query), db, params=values or named or None), query, format
-        )
+        rows = schema.query(str(query), db, params=values or named or None, files=False)
+        return QueryRows(rows, query, format)
 
     def table(name: str, /, **options: Any) -> Markup:
         return Markup(

@@ -15,6 +15,8 @@ from .formats.escaping import slugs
 
 Record = dict[str, Any]
 
+READING = (duckdb.StatementType.SELECT, duckdb.StatementType.CREATE)  # PIVOT creates a type
+
 
 @dataclass
 class Experiment:
@@ -51,6 +53,9 @@ def fetch_with_columns(
     """Run a query with those of the values that it names as $parameters."""
     used = {name: values[name] for name in re.findall(r"\$(\w+)", query) if name in values}
     try:
+        # The connection reaches no file but the database's own, which COPY could overwrite.
+        if any(statement.type not in READING for statement in con.extract_statements(query)):
+            raise ReportError("A template's query may only read the database.")
         rows = con.execute(query, used).fetchall()
     except duckdb.Error as error:
         raise ReportError(f"The query failed: {error}") from None
@@ -79,7 +84,7 @@ def contrasts(con: Connection) -> list[Record]:
         """select here.experiment, there.experiment as against,
             bool_or(here.optimistic) as flattered
         from datasets as here join datasets as there using (dataset)
-        where here.optimistic <> there.optimistic
+        where here.optimistic <> there.optimistic and not (here.is_donor or there.is_donor)
         group by all order by all""",
     )
 

@@ -53,14 +53,20 @@ class Rows:
 
 
 def query(
-    text: str, db: Location = DEFAULT_DB, *, params: Params = None, write: bool = False
+    text: str,
+    db: Location = DEFAULT_DB,
+    *,
+    params: Params = None,
+    write: bool = False,
+    files: bool = True,
 ) -> Rows:
     """Run SQL and return its last statement's rows. The file is closed again on return.
 
     Without `write` nothing can alter the file. With it, the statements take effect together or
-    not at all, and the statistics follow any change to the plan or the options.
+    not at all, and the statistics follow any change to the plan or the options. Without
+    `files`, a read-only query cannot use even the files that it names.
     """
-    return _execute(text, db, params, write, _rows)
+    return _execute(text, db, params, write, _rows, files)
 
 
 def sql(
@@ -76,7 +82,12 @@ def _rows(con: Connection) -> Rows:
 
 
 def _execute(
-    text: str, db: Location, params: Params, write: bool, fetch: Callable[[Connection], Result]
+    text: str,
+    db: Location,
+    params: Params,
+    write: bool,
+    fetch: Callable[[Connection], Result],
+    files: bool = True,
 ) -> Result:
     # Files and UDFs are switched on only once the query turns out to need them.
     udfs, external = bool(_CALLS_UDF.search(text)), write
@@ -97,6 +108,8 @@ def _execute(
                 if not udfs and "() needs Python" in str(error):  # through a view of the user's
                     udfs = True
                 elif not external and _names_file(error, f"{text} {params}"):
+                    if not files:
+                        raise DatabaseError("This query may not read or write a file.") from None
                     external = True
                 else:
                     raise DatabaseError(_explain(error, udfs)) from None

@@ -1,61 +1,55 @@
 """Chooses what each figure shows, from the rows of its query in templates/figures."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
 from itertools import groupby
-
-from matplotlib.figure import Figure
+from typing import Any
 
 from ..experiment import Record
 from ..formats.escaping import one_line, slug
 from ..formats.numbers import is_number, outlier_limit
 from ..result_tables import captions, shaping
 from ..result_tables.query import QueryResult
-from . import plots
+from .model import Chart
 
 # More methods would not be legible in one figure; the tables have them all.
 MOST_RANKED, MOST_BOXES = 90, 32
 LONGEST_NAME = 36
+FULL_GRID = 0.7  # with fewer of its pairs than this, the methods are a list and not a grid
 
-Draw = Callable[[], Figure]
+# Each figure's query; the heat map draws a table.
+FILES = {
+    "heat_map": "tables/preprocessors_by_learners.jinja",
+    "critical_difference": "figures/critical_difference.jinja",
+    "scott_knott": "figures/scott_knott.jinja",
+    "predicted_actual": "figures/predicted_actual.jinja",
+}
 
-
-@dataclass
-class Chart:
-    """A figure that is ready to be drawn."""
-
-    stem: str  # of its file
-    draw: Draw
-    caption: str
-    label: str
-    dataset: str | None
+Plan = tuple[tuple[Any, ...], str] | None  # the plot's arguments, and a remark for its caption
 
 
 def charts(name: str, result: QueryResult) -> Iterator[Chart]:
     """One chart, or one for each dataset; none where there is nothing to draw."""
+    experiment = result.experiment
     for dataset, records in shaping.parts(result).items():
-        if drawn := KINDS[name](result, records):
-            draw, remark = drawn
+        if records and (plan := PLANS[name](result, records)):
+            arguments, remark = plan
             caption = captions.caption(result, result.definition(dataset), dataset).rstrip(".")
-            stem = "-".join([name, *([result.experiment.slugs[dataset]] if dataset else [])])
-            label = f"fig:{slug(result.experiment.name)}:{stem}"
-            yield Chart(stem, draw, f"{caption}. {remark}".strip(), label, dataset)
+            stem = f"{name}-{experiment.slugs[dataset]}" if dataset else name
+            label = f"fig:{slug(experiment.name)}:{stem}"
+            yield Chart(stem, name, arguments, f"{caption}. {remark}".strip(), label, dataset)
 
 
-def _critical_difference(result: QueryResult, records: list[Record]) -> tuple[Draw, str] | None:
+def _critical_difference(result: QueryResult, records: list[Record]) -> Plan:
     rows = records[: result.options.top or MOST_RANKED]
     if len(rows) < 2:
         return None
     ranks, critical = [row["mean_rank"] for row in rows], rows[0]["critical_difference"]
-    draw = partial(plots.critical_difference, _methods(result, rows), ranks, critical)
-    return draw, f"It shows the best {len(rows)} of {len(records)}." * (rows != records)
+    remark = f"It shows the best {len(rows)} of {len(records)}." if rows != records else ""
+    return (_methods(result, rows), ranks, critical), remark
 
 
-def _scott_knott(result: QueryResult, records: list[Record]) -> tuple[Draw, str] | None:
-    if not records:
-        return None
+def _scott_knott(result: QueryResult, records: list[Record]) -> Plan:
     # The lowest MAE, then the best of every group, the second best and so on, until it is full.
     groups = groupby(enumerate(records), lambda pair: pair[1]["cluster"])
     turns = sorted(
@@ -63,42 +57,41 @@ def _scott_knott(result: QueryResult, records: list[Record]) -> tuple[Draw, str]
         for _, members in groups
         for turn, (at, row) in enumerate(members)
     )
-    rows = [
-        records[at] for at in sorted(at for *_, at in turns[: result.options.top or MOST_BOXES])
-    ]
+    kept = turns[: result.options.top or MOST_BOXES]
+    rows = [records[at] for at in sorted(at for *_, at in kept)]
     spreads = [row["spread"] for row in rows]
     limit = outlier_limit(value for spread in spreads for value in spread)
     title, clusters = f"Absolute error{_unit(result, rows[0])}", [row["cluster"] for row in rows]
-    remark = f"It shows the best of each group, {len(rows)} of {len(records)}. " * (rows != records)
+    remark = ""
+    if rows != records:
+        remark = f"It shows {len(rows)} of {len(records)} methods, the best of each group. "
     if any(spread[-1] > limit for spread in spreads):
         remark += "An arrow marks errors that go far beyond the axis."
-    return partial(plots.box_plots, _methods(result, rows), clusters, spreads, title, limit), remark
+    return (_methods(result, rows), clusters, spreads, title, limit), remark
 
 
-def _predicted_actual(result: QueryResult, records: list[Record]) -> tuple[Draw, str] | None:
-    if not records:
-        return None
+def _predicted_actual(result: QueryResult, records: list[Record]) -> Plan:
     [row] = records
-    return partial(plots.scatter, row["actual"], row["predicted"], _unit(result, row)), ""
+    return (row["actual"], row["predicted"], _unit(result, row)), ""
 
 
-def _heat_map(result: QueryResult, _: list[Record]) -> tuple[Draw, str] | None:
+def _heat_map(result: QueryResult, _: list[Record]) -> Plan:
     [table] = shaping.tables(result)
-    if min(len(table.rows), len(table.columns) - 1) < 2:
+    cells = [row.cells[1:] for row in table.rows]
+    filled = [cell.value is not None for row in cells for cell in row]
+    if min(len(cells), len(cells[0])) < 2 or sum(filled) < FULL_GRID * len(filled):
         return None
     sign = -1 if table.columns[1].better == "lower" else 1
-    cells = [row.cells[1:] for row in table.rows]
-    draw = partial(
-        plots.heat_map,
+    arguments = (
         [shortened(row.cells[0].text) for row in table.rows],
         [shortened(column.title) for column in table.columns[1:]],
         [[cell.text for cell in row] for row in cells],
         [[sign * c.value if is_number(c.value) else math.nan for c in row] for row in cells],
     )
-    return draw, "The best pairs are darkest."
+    return arguments, "The best pairs are darkest."
 
 
-KINDS = {
+PLANS = {
     "heat_map": _heat_map,
     "critical_difference": _critical_difference,
     "scott_knott": _scott_knott,

@@ -90,7 +90,7 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
     return _figure_of(axes)
 
 
-def box_plots(
+def scott_knott(
     names: Sequence[str],
     groups: Sequence[int],
     spreads: Sequence[Sequence[float]],
@@ -127,7 +127,7 @@ def box_plots(
     return _figure_of(axes)
 
 
-def scatter(actual: Sequence[float], predicted: Sequence[float], unit: str) -> Figure:
+def predicted_actual(actual: Sequence[float], predicted: Sequence[float], unit: str) -> Figure:
     """Estimates of zero or less have no place on a log axis; they are marked along its foot."""
     axes = new_axes(COLUMN - 56, 46, 10, 4, 29)
     x, y = np.array(actual), np.array(predicted)

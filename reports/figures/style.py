@@ -1,15 +1,12 @@
-"""How every figure looks, and how it is saved."""
+"""How every figure looks."""
 
-import io
-import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-import matplotlib
-from matplotlib.figure import Figure
+import matplotlib.style
 from matplotlib.font_manager import findfont, get_font
 
 INK, GREY, FAINT, BLUE = "#1b1f24", "#6b7480", "#dfe3e8", "#1f5fa8"
@@ -31,11 +28,10 @@ SETTINGS: Any = {
 
 
 @contextmanager
-def plain_style(name: str = "effortdb") -> Iterator[None]:
-    """Our settings in place of the user's. `name` keeps the ids of SVGs on one page apart."""
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    settings = defaults | SETTINGS | {"svg.hashsalt": name}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+def plain_style(name: str = "") -> Iterator[None]:
+    """Our settings in place of the user's."""
+    salt: Any = {"svg.hashsalt": f"effortdb {name}"}
+    with matplotlib.style.context(["default", SETTINGS, salt]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -51,18 +47,3 @@ def _advance(letter: str) -> float:
     font.set_size(SIZE, 72)
     index = font.get_char_index(ord(letter))
     return font.load_glyph(index).linearHoriAdvance / 65536 / SIZE if index else 1.15
-
-
-def saved(figure: Figure, format: str) -> bytes:
-    """The file's bytes, without a date, so that the same figure always gives the same ones."""
-    undated = {"pdf": ["CreationDate"], "svg": ["Creator", "Date", "Format", "Type"]}
-    out = io.BytesIO()
-    figure.savefig(out, format=format, metadata=dict.fromkeys(undated.get(format, ())) or None)
-    return out.getvalue()
-
-
-def inline_svg(figure: Figure) -> str:
-    """An element to put inside a page, without the ids that every figure would share."""
-    text = saved(figure, "svg").decode()
-    text = re.sub(r"<style.*?</style>", "", text[text.index("<svg") :], count=1, flags=re.S)
-    return re.sub(r'(?<=<g) id="[^"]*"|\n *(?=<)', "", text)

@@ -135,3 +135,6 @@ def _screen_width(text: str) -> int:
         return len(text)
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+
+
+DATA_FORMATS = {"csv": csv_text, "json": json_text}

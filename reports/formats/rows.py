@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from types import NoneType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ..errors import ReportError, unknown
 from . import numbers, plain
@@ -17,6 +17,23 @@ if TYPE_CHECKING:
     from ...schema import Rows
 
 FORMATS = ("table", "csv", "json", "markdown", "latex", "html")
+
+
+class TableText(str):
+    """A table's text in one format. A notebook shows it as HTML, and `print` as it is."""
+
+    _written: Callable[[str], str]
+
+    def __new__(cls, written: Callable[[str], str], format: str) -> Self:
+        text = super().__new__(cls, written(format))
+        text._written = written
+        return text
+
+    def __reduce_ex__(self, _: object) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)
+
+    def _repr_html_(self) -> str:
+        return self._written("html")
 
 
 def render_rows(
@@ -33,14 +50,18 @@ def render_rows(
     `precision` is the number of decimals; CSV and JSON ignore it and keep every digit.
     """
     check(format, precision, label)
-    if format in ("csv", "json"):
-        return (plain.csv_text if format == "csv" else plain.json_text)(rows.columns, rows.rows)
-    table = from_rows(rows, caption, label, precision, "NULL" if format == "table" else "–")
-    if format == "table":
-        return plain.aligned_text(table)
-    from .templating import Templates
 
-    return Templates(templates).table(table, format)
+    def written(format: str) -> str:
+        if format in plain.DATA_FORMATS:
+            return plain.DATA_FORMATS[format](rows.columns, rows.rows)
+        table = from_rows(rows, caption, label, precision, "NULL" if format == "table" else "–")
+        if format == "table":
+            return plain.aligned_text(table)
+        from .templating import Templates
+
+        return Templates(templates).table(table, format)
+
+    return TableText(written, format)
 
 
 def check(format: str, precision: int | None, label: str | None) -> None:

@@ -53,6 +53,18 @@ class LatexBraces(Extension):
         return pattern.sub(lambda match: match[1] or "{" + self.MARK, source)
 
 
+class Sandbox(SandboxedEnvironment):
+    """Jinja's sandbox, which also closes the ways to files that it leaves open."""
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        return not isinstance(value, Templates) and super().is_safe_attribute(obj, attr, value)
+
+    def join_path(self, template: str, parent: str) -> str:
+        if not template.endswith((".jinja", ".j2")) and template not in ("report.css", "report.js"):
+            raise ReportError(f'only templates can be included; name it "{template}.jinja"')
+        return template
+
+
 def _number_filter(write: Callable[..., str]) -> Callable[..., str]:
     def apply(value: Any, *args: int, **options: int) -> str:
         value = getattr(value, "value", value)  # a query that gave one number
@@ -125,7 +137,7 @@ class Templates:
                     return value
                 return Markup(escape("–" if value is None else str(value)))
 
-            environment = SandboxedEnvironment(
+            environment = Sandbox(
                 loader=self.loader,
                 undefined=jinja2.StrictUndefined,
                 autoescape=format != "table",

@@ -11,7 +11,7 @@ from ..errors import ReportError, unknown
 from ..experiment import Record, contrasts, load_experiment
 from ..formats import plain
 from ..formats.model import Absent
-from ..formats.rows import check
+from ..formats.rows import TableText, check
 from ..formats.templating import Templates
 from . import shaping
 from .query import Options, QueryResult, run
@@ -64,12 +64,16 @@ def table(
     number of decimals. `against` is the other experiment of a table that compares two.
     """
     check(format, precision, label)
-    flat = format in ("csv", "json")
+    flat = format in plain.DATA_FORMATS
     look = {"precision": precision, "caption": caption, "label": label, "flat": flat}
-    result = read("table", name, db, **look, **selection)
-    if flat:
-        return (plain.csv_text if format == "csv" else plain.json_text)(*_flat(result))
-    return "\n".join(result.templates.table(part, format) for part in shaping.tables(result))
+    result = read(_file(name, selection), db, **look, **selection)
+
+    def written(format: str) -> str:
+        if format in plain.DATA_FORMATS:
+            return plain.DATA_FORMATS[format](*_flat(result))
+        return "\n".join(result.templates.table(part, format) for part in shaping.tables(result))
+
+    return TableText(written, format)
 
 
 def table_frame(
@@ -78,14 +82,21 @@ def table_frame(
     """The unrounded values of `table`. Those of failed and pending cells are missing."""
     import pandas as pd
 
-    columns, rows = _flat(read("table", name, db, flat=True, **selection))
+    columns, rows = _flat(read(_file(name, selection), db, flat=True, **selection))
     values = [[None if isinstance(value, Absent) else value for value in row] for row in rows]
     return pd.DataFrame(values, columns=pd.Index(columns))
 
 
+def _file(name: str, selection: Selection) -> str:
+    known = table_names(selection.get("templates"))
+    name = name if name in known else name.replace("-", "_")
+    if name not in known:
+        raise unknown("table", name, known)
+    return f"tables/{name}.jinja"
+
+
 def read(
-    kind: str,
-    name: str,
+    file: str,
     db: Location,
     experiment: str | None = None,
     dataset: str | None = None,
@@ -101,16 +112,12 @@ def read(
         if isinstance(given.get(key), str):
             given[key] = [given[key]]
     options = Options(**given)
-    known = table_names(templates)
-    name = name if name in known else name.replace("-", "_")
-    if name not in known:
-        raise unknown(kind, name, known)
     with schema.connect(db) as con:
-        if name == "optimism":
+        if file == "tables/optimism.jinja":
             experiment, against = _contrast(contrasts(con), experiment, options.against)
             options = replace(options, against=against)
         chosen = load_experiment(con, experiment)
-        return run(con, f"{kind}s/{name}.jinja", chosen, options, Templates(templates))
+        return run(con, file, chosen, options, Templates(templates))
 
 
 def _contrast(

@@ -1,6 +1,7 @@
 """The whole report: a web page, a LaTeX document, and the tables and figures as files."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from markupsafe import Markup
 
 from ... import schema
-from ..experiment import choose_experiment, experiment_names
-from ..figures import style
+from ..errors import ReportError
+from ..experiment import choose_experiment, experiment_names, fetch
+from ..figures.workers import Drawn, drawing
 from ..formats.escaping import slugs
 from ..formats.model import Table
 from ..formats.templating import Templates
@@ -31,44 +33,60 @@ def report(
 
     With several experiments and none named, each gets a folder, and index.html links to them.
     """
-    root, loader, options = Path(out).expanduser(), Templates(templates), Options(names=names)
-    with schema.connect(db) as con:
-        known = experiment_names(con)
-        chosen = known if experiment is None else [choose_experiment(known, experiment)]
-        gathered = [gather(con, name, options, loader) for name in chosen]
-    facts = {"file": Path(db).name, "waiting": bool(schema.waiting_notice(db))}
-    reports = [Contents(data) for data in gathered]
-    files = [_files(contents, loader, facts) for contents in reports]
+    root = Path(out).expanduser()
+    try:
+        folders = _folders(root, db, experiment, Templates(templates), names)
+    except OSError as error:  # drawing needs room for a temporary file
+        raise ReportError(f"Cannot write the report to {root}: {error}") from None
+    return folder.write(folders)[root / "index.html"]
+
+
+def _folders(
+    root: Path,
+    db: str | Path,
+    experiment: str | None,
+    loader: Templates,
+    names: Mapping[str, str] | None,
+) -> dict[Path, dict[str, bytes]]:
+    with ExitStack() as stack:
+        with schema.connect(db) as con:
+            known = experiment_names(con)
+            chosen = known if experiment is None else [choose_experiment(known, experiment)]
+            datasets = fetch(con, "from datasets where experiment in $chosen", chosen=chosen)
+            draw = stack.enter_context(drawing(len(datasets)))
+            gathered = [gather(con, name, Options(names=names), loader) for name in chosen]
+        facts = {"file": Path(db).name, "waiting": bool(schema.waiting_notice(db))}
+        facts["has_index"] = len(chosen) > 1
+        reports = [Contents(data) for data in gathered]
+        drawn = [draw(contents.charts) for contents in reports]
+        files = [_files(*pair, loader, facts) for pair in zip(reports, drawn, strict=True)]
     if len(reports) == 1:
-        folder.write({root: files[0]})
-    else:
-        stems = list(slugs(chosen, reserved=("tables", "figures")).values())
-        index = loader.render(
-            "index.html.jinja", "html", reports=zip(stems, reports, strict=True), **facts
-        )
-        below = {root / stem: own for stem, own in zip(stems, files, strict=True)}
-        folder.write({root: {"index.html": index.encode()}} | below)
-    return root / "index.html"
+        return {root: files[0]}
+    stems = list(slugs(chosen, reserved=("tables", "figures")).values())
+    linked = list(zip(stems, reports, strict=True))
+    index = loader.render("index.html.jinja", "html", reports=linked, **facts)
+    below = {root / stem: own for stem, own in zip(stems, files, strict=True)}
+    return {root: {"index.html": index.encode()}} | below
 
 
-def _files(contents: Contents, loader: Templates, facts: dict[str, Any]) -> dict[str, bytes]:
-    def bare(table: Table) -> Markup:
-        """The page sets the caption and note outside the box that scrolls."""
-        return Markup(loader.table(replace(table, caption="", note=""), "html", in_page=True))
-
-    files, texts, svgs = {}, {}, {}
+def _files(
+    contents: Contents, drawn: Drawn, loader: Templates, facts: dict[str, Any]
+) -> dict[str, bytes]:
+    """The figures are asked for last, so that they have the most time."""
+    values = {"contents": contents, "study": contents.experiment, **facts}
+    files = {"report.tex": loader.render("report.tex.jinja", "latex", **values).encode()}
+    markup = {}
     for section in contents.sections:
         for stem, table in section.tables.items():
-            texts[f"tables/{stem}.tex"] = loader.table(table, "latex")
-        for chart in section.charts:
-            with style.plain_style(chart.stem):
-                figure = chart.draw()
-                files[f"figures/{chart.stem}.pdf"] = style.saved(figure, "pdf")
-                svgs[chart.stem] = Markup(style.inline_svg(figure))
-    values = {"contents": contents, "study": contents.experiment, **facts}
+            files[f"tables/{stem}.tex"] = loader.table(table, "latex").encode()
+            markup[f"tables/{stem}"] = _bare(table, loader)
     data = page.drill_down(contents, facts["file"])
-    texts["report.tex"] = loader.render("report.tex.jinja", "latex", **values)
-    texts["index.html"] = loader.render(
-        "report.html.jinja", "html", bare=bare, svgs=svgs, data=data, **values
-    )
-    return files | {name: text.encode() for name, text in texts.items()}
+    for chart, (pdf, svg) in zip(contents.charts, drawn, strict=True):
+        files[f"figures/{chart.stem}.pdf"], markup[f"figures/{chart.stem}"] = pdf, Markup(svg)
+    html = loader.render("report.html.jinja", "html", markup=markup, data=data, **values)
+    return files | {"index.html": html.encode()}
+
+
+def _bare(table: Table, loader: Templates) -> Markup:
+    """The page sets the caption and note outside the box that scrolls."""
+    return Markup(loader.table(replace(table, caption="", note=""), "html", in_page=True))

@@ -6,6 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 
 from ..experiment import Experiment, Record, contrasts, fetch, load_experiment
+from ..figures.charts import FILES
 from ..formats.escaping import slugs
 from ..formats.templating import Templates
 from ..result_tables.query import Options, QueryResult, run
@@ -32,7 +33,6 @@ CONTENTS = (
     "ensemble_comparison",
     "ensemble_members",
 )
-FIGURES = ("critical_difference", "scott_knott", "predicted_actual")
 # Many queries read these. A temporary table of the same name hides the view, and is computed once.
 SHARED = ("measures", "measure_values")
 MOST_ESTIMATES = 400_000  # that one page holds, at about 8 bytes each
@@ -50,16 +50,18 @@ def gather(con: Connection, name: str, options: Options, templates: Templates) -
     experiment = load_experiment(con, name)
 
     def result(file: str, against: str | None = None) -> QueryResult:
-        return run(con, f"{file}.jinja", experiment, replace(options, against=against), templates)
+        return run(con, file, experiment, replace(options, against=against), templates)
 
     others = [pair["against"] for pair in contrasts(con) if pair["experiment"] == name]
-    compared = {f"optimism-{s}": result("tables/optimism", o) for o, s in slugs(others).items()}
+    compared = {
+        f"optimism-{s}": result("tables/optimism.jinja", o) for o, s in slugs(others).items()
+    }
     for view in SHARED:
         con.execute(f"create temp table {view} as from {view} where experiment = ?", [name])
     added = sorted(table_names(templates.own).keys() - table_names().keys())
-    tables = {table: result(f"tables/{table}") for table in (*CONTENTS, *added)}
-    figures = {"heat_map": tables["preprocessors_by_learners"]}
-    figures |= {figure: result(f"figures/{figure}") for figure in FIGURES}
+    tables = {table: result(f"tables/{table}.jinja") for table in (*CONTENTS, *added)}
+    known = {table.file: table for table in tables.values()}
+    figures = {figure: known.get(file) or result(file) for figure, file in FILES.items()}
     rows = {
         file.stem: fetch(con, file.read_text("utf-8"), experiment=name, most=MOST_ESTIMATES)
         for file in Path(__file__).with_name("queries").glob("*.sql")

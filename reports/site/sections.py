@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..experiment import Record
-from ..figures.charts import Chart, charts
+from ..figures.charts import charts
+from ..figures.model import Chart
 from ..formats.model import Table
 from ..result_tables import shaping
 from .conclusions import Conclusion
@@ -47,13 +48,17 @@ class Contents:
                 section = self._section(table.dataset)
                 if table.rows:
                     section.tables[f"{name}-{section.anchor}" if table.dataset else name] = table
-        # Without two rows and two columns to draw, the grid only repeats another table.
+        # Where the methods form no grid, that table only repeats another.
         if "heat_map" not in [chart.stem for chart in self.overview.charts]:
             self.overview.tables.pop("preprocessors_by_learners", None)
 
     @property
     def sections(self) -> list[Section]:
         return [self.overview, *self.by_dataset.values()]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in section.charts]
 
     def paragraphs(self, macro: str, *arguments: Any) -> list[str]:
         """A macro of prose.jinja, which parts its paragraphs by ¶ on a line of its own."""

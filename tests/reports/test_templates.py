@@ -88,6 +88,34 @@ def test_mistakes_name_the_line(render, text, message):
         render(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        """{{ sql("copy (select 1) to 'FILE'") }}""",
+        """{{ sql("select content from read_text('FILE')") }}""",
+        """{{ sql("select content from read_text(?)", "FILE") }}""",
+        """{{ sql("attach 'FILE.duckdb' as other") }}""",
+        """{% include "keep.txt" %}""",
+    ],
+)
+def test_a_template_reaches_no_file(render, tmp_path, text):
+    (tmp_path / "keep.txt").write_text("mine")
+    with pytest.raises(ReportError, match=r"may not read or write a file|only templates"):
+        render(text.replace("FILE", str(tmp_path / "keep.txt")))
+    assert [file.read_text() for file in tmp_path.glob("keep*")] == ["mine"]
+
+
+def test_the_reports_templates_reach_no_file(tmp_path, by_hand):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/x.jinja").write_text(f"""{{% set query = "copy runs to '{by_hand}'" %}}""")
+    with pytest.raises(ReportError, match="may only read"):
+        table("x", by_hand, templates=tmp_path)
+    (tmp_path / "tables/x.jinja").unlink()
+    (tmp_path / "report.tex.jinja").write_text("{{ contents.templates.own.exists() }}")
+    with pytest.raises(ReportError, match="unsafe"):
+        report(tmp_path / "out", by_hand, templates=tmp_path)
+
+
 def test_a_file_of_unknown_kind_is_refused(render):
     with pytest.raises(ReportError, match="how to escape"):
         render("x", "results.jinja")

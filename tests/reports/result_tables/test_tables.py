@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from filled import filled, made_up
@@ -254,3 +256,10 @@ def test_mistakes_are_explained(by_hand, name, options, message):
 def test_several_experiments_must_be_told_apart(awkward):
     with pytest.raises(ReportError, match=r"several experiments: .*published"):
         table("leaderboard", awkward)
+
+
+def test_a_table_is_text_that_a_notebook_shows_as_html(by_hand):
+    latex = table("leaderboard", by_hand, top=2)
+    assert latex.startswith("% Needs")
+    assert latex._repr_html_() == table("leaderboard", by_hand, top=2, format="html")
+    assert pickle.loads(pickle.dumps(latex)) == latex

@@ -1,6 +1,9 @@
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 
 import matplotlib
 import numpy as np
@@ -11,6 +14,9 @@ from reported import ODD, SECRET, Cells, pdflatex
 from effortdb import runner, schema
 from effortdb.reports import ReportError, report
 from effortdb.reports.formats.templating import Templates
+from effortdb.reports.site import folder
+
+from support import program
 
 
 def words(page):
@@ -119,6 +125,64 @@ def test_a_new_report_replaces_the_old_and_spares_the_users_files(small, tmp_pat
     assert "tables/measures-two.tex" in left
     assert [name for name in left if name.startswith(("e/", "second/"))] == ["e/tables/mine.tex"]
     assert not (out / "second").exists()
+
+
+def test_an_edited_file_is_never_overwritten_or_removed(small, tmp_path, capsys):
+    out = tmp_path / "out"
+    report(out, small)
+    fresh = files(out)
+    for name in ("report.tex", "index.html", "tables/borda-one.tex"):
+        (out / name).write_text("mine")
+    (out / "tables/datasets.tex").write_bytes(fresh["tables/datasets.tex"].replace(b"\n", b"\r\n"))
+    for _ in range(2):
+        assert report(out, small) == out / "index.new.html"
+        left = files(out)
+        assert (left["report.tex"], left["report.new.tex"]) == (b"mine", fresh["report.tex"])
+        assert len(left) == len(fresh) + 3
+        assert "report.tex, which may be out of date" in capsys.readouterr().err
+    (out / "report.tex").unlink()
+    report(out, filled(tmp_path / "other.duckdb", {"two": made_up(12, 2)}))
+    left = files(out)
+    assert [name for name in left if "-one" in name] == ["tables/borda-one.tex"]
+    assert "report.new.tex" not in left
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_no_edit_to_a_report_of_the_first_release_is_lost(tmp_path, copied):
+    names = ["index.html", "report.tex", "gone.tex"]
+    for name in names:
+        (tmp_path / name).write_text(f"old {name}")
+    (tmp_path / folder.LIST).write_text("\n".join(names))
+    for name in [folder.LIST] if copied else ["index.html", "gone.tex", folder.LIST]:
+        os.utime(tmp_path / name, (1, 1))
+    folder.write({tmp_path: {"index.html": b"new", "report.tex": b"new"}})
+    left = files(tmp_path)
+    assert left["index.html"] == b"new"
+    assert left["earlier-report-1/report.tex" if copied else "report.tex"] == b"old report.tex"
+    assert left["earlier-report-1/gone.tex"] == b"old gone.tex"
+
+
+def test_a_report_that_cannot_be_written_leaves_the_old_one_whole(small, tmp_path):
+    before = files(report(tmp_path / "out", small).parent)
+    command = f"ulimit -f 30; {sys.executable} -m effortdb.cli report --db {small} --name m1=new"
+    done = subprocess.run(
+        [program("bash"), "-c", f"{command} --out out"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode
+    assert "Cannot write the report" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert files(tmp_path / "out") == before
+
+
+def test_other_processes_draw_the_same_figures(small, tmp_path, monkeypatch):
+    report(tmp_path / "here", small)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr("effortdb.reports.figures.workers.DATASETS_PER_WORKER", 0.5)
+    report(tmp_path / "there", small)
+    assert files(tmp_path / "there") == files(tmp_path / "here")
 
 
 def test_a_users_file_in_the_way_stops_the_report_before_any_change(small, tmp_path):
