@@ -79,7 +79,7 @@ def _thin(folds: Folds, order: Ints, wanted: Ints, state: Ints) -> None:
 
 PREPROCESSOR = Preprocessor(
     summary="Logs, then only the √n training rows whose efforts vary least (a reconstruction).",
-    revision=1,
+    revision=2,
     cost=lambda rows, columns, settings: 2e-5 + 2e-8 * rows * columns,
     transform=transform,
 )

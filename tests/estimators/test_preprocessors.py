@@ -18,9 +18,42 @@ def column(name, values, new=(), **settings):
     return transform(name, fold, **settings).features(0)[: len(values) + len(new), 0].tolist()
 
 
-def test_log_keeps_zero_and_log1p_keeps_it_apart_from_one():
-    assert column("log", [0, 1, 8]) == pytest.approx([0, 0, math.log(8)])
+def test_both_logarithms_keep_zero():
+    assert column("log", [0, 2, 8]) == pytest.approx([0, math.log(2), math.log(8)])
     assert column("log1p", [0, 1, 8]) == pytest.approx([0, math.log(2), math.log(9)])
+
+
+@pytest.mark.parametrize("name", ["log", "bamboo"])
+def test_log_leaves_a_yes_no_column_as_it_is(name):
+    assert column(name, [0, 1, 1, 0, 0], [1, 0]) == [0, 1, 1, 0, 0, 1, 0]
+    assert column(name, [0] * 40 + [1], [1]) == [0] * 40 + [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("values", "new"),
+    [
+        ([0, 1, np.nan], [0.5]),  # the gap is filled with 0.5
+        ([0, 1, 2, 3], [4]),
+        ([0, 0.2, 0.9], [0.1, 1]),
+        ([0, 0.5, 30, 400], [1]),
+        ([0] * 30 + [1, 1, 2], [3]),
+    ],
+)
+def test_log_keeps_small_counts_and_shares_apart_and_in_order(values, new):
+    ranks = [
+        np.unique(column(name, values, new), return_inverse=True)[1] for name in ("none", "log")
+    ]
+    assert ranks[0].tolist() == ranks[1].tolist()
+
+
+def test_log_keeps_a_new_small_value_from_jumping_over_the_training_values():
+    assert column("log", [0.25, 0.5], [0]) == np.log([0.25, 0.5, 0.25]).tolist()
+    assert column("log", [0, 4], [0.5]) == [0, math.log(4), 0]
+
+
+def test_log_takes_a_size_with_a_rare_one_as_comba_does():
+    sizes = list(range(30))
+    assert column("log", sizes) == np.log([1, *sizes[1:]]).tolist()
 
 
 @pytest.mark.parametrize("name", ["log", "log1p", "bamboo"])
