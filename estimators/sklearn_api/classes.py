@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from traceback import walk_stack
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -151,14 +152,20 @@ class _Transformer(TransformerMixin, _Fitted):
 
 class _Sampler(_Transformer):
     def fit_resample(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-        """The transformed training rows that are kept, and their efforts: train a learner on them.
-
-        `transform`, and so a Pipeline, cannot drop rows and only takes logs.
-        """
+        """The transformed training rows that stay, and their efforts: train a learner on them."""
         x, efforts = self.fit(X)._validate(X, y=y, y_numeric=True)
         rows = [np.arange(len(x))]
         fold = self._transformed(Folds.of(x, efforts, rows, rows))
         return fold.features(0)[fold.train], fold.y[fold.train]
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, **options: Any) -> Floats:
+        """Every row, transformed. Refused to a Pipeline, which would train on all of them."""
+        if any(frame.f_code.co_name == "_fit_transform_one" for frame, _ in walk_stack(None)):
+            raise EstimatorError(
+                f"{self._title} drops training rows, which a scikit-learn Pipeline cannot do. "
+                "Call its fit_resample, or list it among a study's preprocessors."
+            )
+        return self.fit(X, y).transform(X)
 
 
 class _Filter(SelectorMixin, _Fitted):
@@ -203,7 +210,7 @@ def _constructor(title: str, parameters: dict[str, Parameter]) -> Any:
 def _docstring(title: str, spec: Learner | Preprocessor, parameters: dict[str, Parameter]) -> str:
     lines = [spec.summary, "", "A missing value (NaN) is handled as in a study."]
     if title == "BambooRows":
-        lines += ["Only `fit_resample` drops rows; `transform` takes logs."]
+        lines += ["Only `fit_resample` drops rows; `transform` takes logs. A Pipeline is refused."]
     lines += ["", "Parameters", "----------"] if parameters else []
     for name, parameter in parameters.items():
         lines += [f"{name} : {parameter.kind.__name__}, default={parameter.default}"]

@@ -1,6 +1,7 @@
 """Outside estimators, such as scikit-learn's, behind our contract: a plain loop over the folds."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ..folds import Floats, Folds, Ints
+from ..folds import Floats, Folds, Ints, end_to_end
 from ..preprocessors.tables import with_derived
 from ..spec import EstimatorError, Learner, Preprocessor, Settings
 
@@ -49,24 +50,76 @@ def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -
     fresh = _factory(prototype, generators, seed)
 
     def transform(folds: Folds, settings: Settings) -> Folds:
-        parts = []
+        parts, kept = [], []
         for fold, (x, y, test) in enumerate(folds.each()):
             with _naming_the_fold(folds.test_rows(fold)):
-                model = fresh()
-                if hasattr(model, "fit_transform"):
-                    trained = model.fit_transform(x, y)
-                else:
-                    model.fit(x, y)
-                    trained = model.transform(x)
-                parts.append((_table(trained, len(x)), _table(model.transform(test), len(test))))
+                train, test, places = _preprocessed(fresh(), x, y, test)
+            parts.append((train, test))
+            kept.append(folds.train_rows(fold)[places])
+        train_rows, train_start = end_to_end(kept)
+        thinned = folds._replace(train=train_rows, train_start=train_start)
+        if not hasattr(prototype, "transform"):
+            return thinned
         width = np.array([train.shape[1] for train, _ in parts], dtype=np.int64)
         x = np.zeros((folds.size, len(folds.y), width.max()))
         for fold, (train, test) in enumerate(parts):
             x[fold, folds.train_rows(fold), : width[fold]] = train
             x[fold, folds.test_rows(fold), : width[fold]] = test
-        return with_derived(folds, x, width)
+        return with_derived(thinned, x, width)
 
     return Preprocessor(summary="", revision=0, transform=transform)
+
+
+def _preprocessed(model: Any, x: Floats, y: Floats, test: Floats) -> tuple[Floats, Floats, Ints]:
+    """The new training and test features, and the places of the training rows that stay."""
+    transform = getattr(model, "transform", np.asarray)
+    places = np.arange(len(x))
+    if drops_rows(model):
+        sample, efforts = model.fit_resample(x.copy(), y.copy())
+        train = _table(transform(x.copy()), len(x))
+        places = _places(_table(sample, len(efforts)), np.ravel(efforts), [train, x], y)
+    elif hasattr(model, "fit_transform"):
+        train = _table(model.fit_transform(x, y), len(x))
+    else:
+        model.fit(x, y)
+        train = _table(transform(x), len(x))
+    return train, _table(transform(test), len(test)), places
+
+
+def _places(sample: Floats, efforts: Floats, tables: Sequence[Floats], y: Floats) -> Ints:
+    """Where the rows of a sample stand in the first of the tables that has them all."""
+    if not len(sample):
+        raise EstimatorError("fit_resample kept no training project")
+    for table in tables:
+        unused = defaultdict(list)
+        for place, key in reversed(list(enumerate(_row_keys(table, y)))):
+            unused[key].append(place)
+        places = [unused[key].pop() for key in _row_keys(sample, efforts) if unused[key]]
+        if len(places) == len(sample):
+            return np.sort(places)
+    raise EstimatorError(
+        "fit_resample returned rows that are repeated, new or changed, but a preprocessor may only "
+        "drop training projects. Resample inside your learner's fit instead"
+    )
+
+
+def _row_keys(x: Floats, y: Floats) -> list[bytes]:
+    # In single precision, since a transform's last bits may depend on the rows beside a row.
+    return [row.tobytes() for row in np.column_stack([x, y]).astype(np.float32)]
+
+
+def drops_rows(estimator: Any) -> bool:
+    return hasattr(estimator, "fit_resample")
+
+
+def ignored_sampler(estimator: Any) -> str | None:
+    """The name of a step with `fit_resample` in a scikit-learn pipeline, which never calls it."""
+    for part in (estimator, *_parameters(estimator).values()):
+        if getattr(getattr(part, "fit", None), "__module__", "").startswith("sklearn."):
+            for name, step in _parameters(part).items():
+                if "__" not in name and drops_rows(step):
+                    return type(step).__name__
+    return None
 
 
 @contextmanager
@@ -79,7 +132,8 @@ def _naming_the_fold(test: Ints) -> Iterator[None]:
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:
-    return estimator.get_params() if hasattr(estimator, "get_params") else {}
+    has_them = hasattr(estimator, "get_params") and not isinstance(estimator, type)
+    return estimator.get_params() if has_them else {}
 
 
 def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[], Any]:

@@ -72,8 +72,10 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
     finally:
         for module in by_value:
             cloudpickle.unregister_pickle_by_value(module)
+    # Release 0.1.0 ignored fit_resample, so what it stored for such a step must not be reused.
+    digest = reach.digest + "+resampled" * hasattr(estimator, "fit_resample")
     return Code(
-        reach.digest, pickled, reach.packages, bool(reach.generators), folders, dict(FINDER.sources)
+        digest, pickled, reach.packages, bool(reach.generators), folders, dict(FINDER.sources)
     )
 
 
@@ -87,11 +89,15 @@ def _located(error: BaseException) -> str:
 def _constructed(use: Any, settings: dict[str, Any], role: Role | None) -> Any:
     from sklearn.base import clone
 
+    from ...estimators.sklearn_api.external import drops_rows, ignored_sampler
+
     found = _imported(use) if isinstance(use, str) else use
     needs = {"learner": ["fit", "predict"], "preprocessor": ["fit", "transform"], None: ["fit"]}[
         role
     ]
     # Checked before anything is called: `use` is not a way to run an arbitrary function.
+    if role != "learner" and drops_rows(found):
+        needs = []
     if not all(hasattr(found, name) for name in needs):
         raise StudyError(
             f'uses "{use}", which is not a {role or "scikit-learn estimator"}: it must be a class '
@@ -106,6 +112,11 @@ def _constructed(use: Any, settings: dict[str, Any], role: Role | None) -> Any:
         estimator = clone(found, safe=False)  # drops whatever it has learned
     if values:
         estimator.set_params(**values)
+    if sampler := ignored_sampler(estimator):
+        raise StudyError(
+            f"has {sampler} inside a scikit-learn pipeline, which cannot drop training rows and "
+            "would ignore its fit_resample. List it among the method's preprocessors instead."
+        )
     return estimator
 
 

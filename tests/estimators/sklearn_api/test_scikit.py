@@ -77,6 +77,11 @@ def test_bamboo_drops_rows_through_fit_resample():
     assert len(kept) == 5 and ours.tolist() == study.tolist()
 
 
+def test_a_pipeline_cannot_ignore_the_rows_that_bamboo_drops():
+    with pytest.raises(EstimatorError, match="Pipeline cannot"):
+        make_pipeline(estimators.BambooRows(), estimators.Stump()).fit(*projects(30, 4))
+
+
 def test_signatures_and_presets():
     assert str(inspect.signature(estimators.KNN)) == "(*, k=1, random_state=1)"
     assert repr(estimators.make_learner("abe0")) == "KNN(k=5)"
