@@ -33,7 +33,8 @@ from .harness import Case, Cost, call, history, leave_one_out, weka
 SIZES = [(60, 10), (500, 10)]
 GROWTH = [(15, 3), (500, 100), (5000, 10), (10_000, 3), (10_000, 100)]
 WEKA_SIZES = [*SIZES, (5000, 10)]  # each of its cases costs seconds of start-up
-SAME_AS_ANOTHER = {"knn", "mlp", "none"}  # 1nn, nnet, and no work at all
+# 1nn, nnet, no work at all, and those that trees.py times.
+LEFT_OUT = {"knn", "mlp", "none", "cart", "forest", "boost"}
 # Work that would take longer than this is timed on a sample of folds.
 OUR_SECONDS, PEER_SECONDS, WEKA_SECONDS = 0.3, 0.3, 1.5
 WEKA_LAG = 30  # a guess at Weka's time over ours, which only sizes its sample
@@ -159,7 +160,7 @@ def cases() -> Iterator[Case]:
     for rows, columns in SIZES + GROWTH:
         for role, registry in (("preprocessor", PREPROCESSORS), ("learner", LEARNERS)):
             for name in registry:
-                if name not in SAME_AS_ANOTHER:
+                if name not in LEFT_OUT:
                     yield Case(
                         f"{role} {name}, {rows} x {columns}",
                         partial(ours, role, name, rows, columns),

@@ -45,13 +45,14 @@ class Case:
     peers: Mapping[str, Callable[[], Cost]] = field(default_factory=dict)
 
 
-def call(work: Callable[[], object], *, warm: bool = True) -> Cost:
+def call(work: Callable[[], object], *, warm: bool = True, trace: bool = True) -> Cost:
     """The least CPU time of a call in this process, and the peak of what Python allocates in it."""
-    tracemalloc.start()
+    if trace:
+        tracemalloc.start()
     start = time.process_time()
     work()
     times = [] if warm else [time.process_time() - start]
-    peak = tracemalloc.get_traced_memory()[1] / 2**20
+    peak = tracemalloc.get_traced_memory()[1] / 2**20 if trace else None
     tracemalloc.stop()
     if sum(times) < 2:  # tracing slows Python code, so time again without it
         times = []

@@ -41,16 +41,19 @@ class ColumnError(EstimatorError):
 class Parameter:
     """One setting. A default of None means that the estimator works it out from the data."""
 
-    kind: type[bool] | type[int] | type[float]
-    default: bool | float | None
+    kind: type[bool] | type[int] | type[float] | type[str]
+    default: bool | float | str | None
     summary: str
     low: float = -math.inf
     high: float = math.inf
     exclusive: bool = False  # whether `low` itself is ruled out
+    choices: tuple[str, ...] = ()  # the words that it may be
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other libraries' words for them
 
     def checked(self, name: str, value: Any) -> Any:
         if value is None and self.default is None:
             return None
+        value = self.aliases.get(value, value) if isinstance(value, str) else value
         if wanted := self._unmet(value):
             raise EstimatorError(f"has {name} = {value!r}; {name} must be {wanted}.")
         return cast(Any, self.kind)(value)
@@ -59,6 +62,8 @@ class Parameter:
         """What the value should be, if it is not."""
         if self.kind is bool:
             return None if isinstance(value, bool) else "true or false"
+        if self.kind is str:
+            return None if value in self.choices else f"one of {', '.join(self.choices)}"
         whole = self.kind is int
         fits = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
         number = cast(float, value)

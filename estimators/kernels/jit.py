@@ -8,16 +8,35 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# Casts for kernels. An unsigned index spares numba's test for a negative one, and a signed copy
+# of it can share a variable with other integers.
+unsigned = cast(Callable[[Any], int], np.uint64)
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: F) -> F:
     """Compile on first use and cache on disk. No fast-math: results must keep their bits."""
+    return _compiled(function)
+
+
+def inner(function: F) -> F:
+    """A kernel that only kernels call, and that neither makes nor returns an array.
+
+    Without reference counts or a wrapper for Python, it is quicker both to compile and to call.
+    """
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def _compiled(function: F, **options: Any) -> F:
     # numba watches only a kernel's own file, yet builds in the kernels and constants that it
     # imports. It names the cached files after the function, so that name covers all of them.
     function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename))}"
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(error_model="numpy", **options)(function))
 
 
 @cache

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..folds import Floats, Folds, Ints
-from ..kernels.columns import TIE, training_columns, training_order, value_order
+from ..kernels.columns import training_columns, training_order, value_order
 from ..kernels.jit import kernel
+from ..kernels.splits import ANY_GAIN, Node, Search, best_split, halfway
 from ..spec import Learner, without_settings
 
 
@@ -24,31 +25,27 @@ def _predict(folds: Folds, order: Ints, predicted: Floats) -> None:
         for place in range(count):
             mean += efforts[place]
         mean /= count
-        best, feature, threshold = -1.0, -1, 0.0
-        for column in range(len(places)):
-            excess = 0.0  # of the efforts on the left over the mean
-            for rank in range(1, count):
-                below, above = places[column, rank - 1], places[column, rank]
-                excess += efforts[below] - mean
-                pairs, low, high = (
-                    rank * (count - rank),
-                    columns[column, below],
-                    columns[column, above],
-                )
-                # A split lowers the squared error by count * excess² / pairs.
-                if (excess * excess > best * pairs) & (low < high):
-                    best, feature = excess * excess / pairs * (1 + TIE), column
-                    threshold = (low + high) / 2 if (low + high) / 2 < high else low
+        centred, weights, error = np.empty(count), np.empty(count, np.uint32), 0.0
+        for place in range(count):
+            centred[place], weights[place] = efforts[place] - mean, 1
+            error += centred[place] * centred[place]
+        search = Search(columns, weights, centred, np.empty(count + 1), np.empty((2, count)))
+        node = Node(0, count, count, error)
+        feature, cut = best_split(search, places, node, range(len(places)), 1, ANY_GAIN)
+        threshold = 0.0
+        if cut:
+            column, rows = columns[feature], places[feature]
+            threshold = halfway(column[rows[cut - 1]], column[rows[cut]])
         # Each side's own sum, since a difference of sums would lose small efforts' digits.
         left, right, on_left = 0.0, 0.0, 0
         for place in range(count):
-            if feature >= 0 and columns[feature, place] > threshold:
+            if cut and columns[feature, place] > threshold:
                 right += efforts[place]
             else:
                 left += efforts[place]
                 on_left += 1
         for test in range(folds.test_start[fold], folds.test_start[fold + 1]):
-            if feature >= 0 and folds.x[folds.table[fold], folds.test[test], feature] > threshold:
+            if cut and folds.x[folds.table[fold], folds.test[test], feature] > threshold:
                 predicted[test] = right / (count - on_left)
             else:
                 predicted[test] = left / on_left

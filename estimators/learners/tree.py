@@ -12,46 +12,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..folds import Floats, Folds, Ints
+from ..kernels.columns import value_order
+from ..kernels.grower import (
+    ALL_ROWS,
+    CHILD,
+    DEPTH,
+    FEATURE,
+    LOW,
+    SIZE,
+    THRESHOLD,
+    UNLIMITED,
+    VARIANCE,
+    Grower,
+    Rules,
+    grow,
+    grower_for,
+)
 from ..kernels.java_random import JavaRandom
-from ..kernels.jit import kernel
+from ..kernels.jit import inner, kernel, signed
+from ..kernels.splits import TIE
 from ..spec import Learner, Parameter, Settings
 
 Flags = NDArray[np.bool_]
 
-# A node's whole numbers. CHILD is the left child, or 0 for a leaf; the right one follows it.
-START, SIZE, DEPTH, CHILD, FEATURE = range(5)
-# Its real numbers: first from the rows that grow the tree, then from the rows set aside.
-THRESHOLD, MEAN, VARIANCE, ASIDE_COUNT, ASIDE_SUM, ASIDE_ERROR = range(6)
-
+# What pruning knows of a node: the mean of the rows that grew it, and then of the rows set aside.
+MEAN, ASIDE_COUNT, ASIDE_SUM, ASIDE_ERROR = range(4)
+MIN_LEAF, MIN_VARIANCE, MAX_DEPTH = range(3)  # a setting's limits
 LEAST_GAIN = 1e-6  # Weka's, in squared units of effort
-# Squared errors closer than this share of the node's own count as equal, so that a rule settles
-# a tie and rounding does not.
-TIE = 1e-11
 
 
 def predict(folds: Folds, settings: Sequence[Settings], seed: int) -> Floats:
-    out = np.empty((len(settings), len(folds.test)))
+    order, out = value_order(folds), np.empty((len(settings), len(folds.test)))
     for prune in {setting["prune"] for setting in settings}:
         chosen = [at for at, setting in enumerate(settings) if setting["prune"] == prune]
         limits = np.array([_limits(settings[at]) for at in chosen], dtype=np.float64)
-        loosest = np.append(limits[:, :2].min(axis=0), limits[:, 2].max())
+        loosest = np.append(limits[:, :MAX_DEPTH].min(axis=0), limits[:, MAX_DEPTH].max())
         aside = np.zeros(len(folds.train), dtype=np.bool_)
         if prune:
             sizes = np.diff(folds.train_start).tolist()
             np.concatenate([_set_aside(size, seed) for size in sizes], out=aside)
         found = np.empty((len(chosen), len(folds.test)))
-        for table in np.unique(folds.table):
-            width = folds.width[table]
-            x = folds.x[table, :, :width].T.copy() if width else np.zeros((1, len(folds.y)))
-            order = np.argsort(x, axis=1, kind="stable")
-            _predict_table(folds, table, x, order, aside, limits, loosest, prune, found)
+        _predict(folds, order, aside, limits, loosest, prune, found)
         out[chosen] = found
     return out
 
 
 def _limits(setting: Settings) -> tuple[float, float, float]:
     depth = setting["max_depth"]
-    return setting["min_leaf"], setting["min_variance"], math.inf if depth is None else depth
+    return setting["min_leaf"], setting["min_variance"], UNLIMITED if depth is None else depth
 
 
 @lru_cache(maxsize=64)
@@ -63,10 +71,8 @@ def _set_aside(size: int, seed: int) -> Flags:
 
 
 @kernel
-def _predict_table(
+def _predict(
     folds: Folds,
-    table: int,
-    x: Floats,
     order: Ints,
     aside: Flags,
     limits: Floats,
@@ -74,176 +80,89 @@ def _predict_table(
     prune: bool,
     out: Floats,
 ) -> None:
-    width, rows = x.shape
-    y = folds.y
-    nodes, stats = np.empty((2 * rows, 5), np.int64), np.empty((2 * rows, 6))
-    lists, grows = np.empty((width, rows + 1), np.int64), np.empty(rows, np.int64)
-    leaves, values = np.empty(len(folds.test), np.int64), np.empty(2 * rows)
-    splits = np.empty(2 * rows, np.bool_)
-
+    depth, min_leaf = int(loosest[MAX_DEPTH]), int(loosest[MIN_LEAF])
+    rules = Rules(depth, min_leaf, 1, 0, False, False, LEAST_GAIN, loosest[MIN_VARIANCE])
     for fold in range(len(folds.table)):
-        if folds.table[fold] != table:
-            continue
-        training = range(folds.train_start[fold], folds.train_start[fold + 1])
-        testing = range(folds.test_start[fold], folds.test_start[fold + 1])
+        grower, start = grower_for(folds, order, fold), folds.test_start[fold]
+        rows, tests = len(grower.targets), folds.test_start[fold + 1] - start
         for row in range(rows):
-            grows[row] = 0
-        for at in training:
-            grows[folds.train[at]] = not aside[at]
-        size = 0
-        for feature in range(width):
-            size = 0
-            for row in order[feature]:
-                lists[feature, size] = row
-                size += int(grows[row])
-        count = _grow(x, y, lists, size, loosest, nodes, stats)
-
-        for at in training:
-            if aside[at]:
-                row = folds.train[at]
-                node = 0
-                while node >= 0:
-                    stats[node, ASIDE_COUNT] += 1
-                    stats[node, ASIDE_SUM] += y[row]
-                    stats[node, ASIDE_ERROR] += (y[row] - stats[node, MEAN]) ** 2
-                    node = _below(x, row, node, nodes, stats)
-        for at in testing:
+            grower.search.weights[row] = not aside[folds.train_start[fold] + row]
+        count = grow(grower, rules, 0, 0)
+        totals, leaves = np.zeros((count, ASIDE_ERROR + 1)), np.empty(tests, np.int64)
+        splits, values = np.empty(count, np.bool_), np.empty(count)
+        _add_up(grower, totals)
+        for test in range(tests):
             node = 0
             while node >= 0:
-                leaves[at] = node
-                node = _below(x, folds.test[at], node, nodes, stats)
+                leaves[test], node = node, _below(grower, rows + test, node)
         for setting in range(len(limits)):
-            _cut_back(nodes, stats, count, limits[setting], prune, splits, values)
-            for at in testing:
-                out[setting, at] = values[leaves[at]]
+            _cut_back(grower, totals, limits[setting], prune, splits, values)
+            for test in range(tests):
+                out[setting, start + test] = values[leaves[test]]
 
 
-@kernel
-def _below(x: Floats, row: int, node: int, nodes: Ints, stats: Floats) -> int:
-    """The child that a row goes to, or -1 at a leaf."""
-    if nodes[node, CHILD] == 0:
+@inner
+def _below(grower: Grower, row: int, node: int) -> int:
+    """The child that a row goes to, or -1 at a leaf. In Weka a value on a threshold goes right."""
+    if grower.nodes[node, CHILD] == 0:
         return -1
-    return nodes[node, CHILD] + (x[nodes[node, FEATURE], row] >= stats[node, THRESHOLD])
+    value, stats = grower.search.x[grower.nodes[node, FEATURE], row], grower.stats
+    return grower.nodes[node, CHILD] + (
+        (value >= stats[node, THRESHOLD]) & (value > stats[node, LOW])
+    )
 
 
-@kernel
-def _grow(
-    x: Floats, y: Floats, lists: Ints, size: int, limits: Floats, nodes: Ints, stats: Floats
-) -> int:
-    """Grow breadth first and count the nodes. Each owns a stretch of every sorted list of rows."""
-    spare = np.empty(size, np.int64)
-    nodes[0, START], nodes[0, SIZE], nodes[0, DEPTH] = 0, size, 0
-    node, count = 0, 1
-    while node < count:
-        start, size = nodes[node, START], nodes[node, SIZE]
-        total = error = 0.0
-        for at in range(start, start + size):
-            total += y[lists[0, at]]
-        mean = float(total / size)
-        for at in range(start, start + size):
-            error += (y[lists[0, at]] - mean) ** 2
-        stats[node, MEAN], stats[node, VARIANCE] = mean, error / size
-        stats[node, ASIDE_COUNT] = stats[node, ASIDE_SUM] = stats[node, ASIDE_ERROR] = 0.0
-        nodes[node, CHILD] = 0
-
-        if size >= 2 * limits[0] and _may_split(node, limits, nodes, stats):
-            feature, left = _best_split(x, y, lists, start, size, mean, float(error))
-            if min(left, size - left) >= limits[0]:
-                low = x[feature, lists[feature, start + left - 1]]
-                high = x[feature, lists[feature, start + left]]
-                middle = low / 2 + high / 2
-                stats[node, THRESHOLD] = middle if middle > low else high
-                nodes[node, CHILD], nodes[node, FEATURE] = count, feature
-                nodes[count, START], nodes[count, SIZE] = start, left
-                nodes[count + 1, START], nodes[count + 1, SIZE] = start + left, size - left
-                nodes[count, DEPTH] = nodes[count + 1, DEPTH] = nodes[node, DEPTH] + 1
-                count += 2
-                for other in range(len(lists)):
-                    _partition(lists[other, start : start + size], x[feature], high, spare)
-        node += 1
-    return count
+@inner
+def _add_up(grower: Grower, totals: Floats) -> None:
+    """Send the rows that grew the tree down it, and then those set aside."""
+    efforts, weights = grower.targets, grower.search.weights
+    for row in grower.lists[ALL_ROWS, 0, : len(efforts)]:
+        node = 0 if weights[row] else -1
+        while node >= 0:
+            totals[node, MEAN] += efforts[row]
+            node = _below(grower, signed(row), node)
+    for node in range(len(totals)):
+        totals[node, MEAN] /= grower.nodes[node, SIZE]
+    for row in range(len(efforts)):
+        node = -1 if weights[row] else 0
+        while node >= 0:
+            totals[node, ASIDE_COUNT] += 1
+            totals[node, ASIDE_SUM] += efforts[row]
+            totals[node, ASIDE_ERROR] += (efforts[row] - totals[node, MEAN]) ** 2
+            node = _below(grower, row, node)
 
 
-@kernel
-def _may_split(node: int, limits: Floats, nodes: Ints, stats: Floats) -> bool:
-    least = limits[1] * stats[0, VARIANCE] * (1 - TIE)
-    return nodes[node, DEPTH] < limits[2] and stats[node, VARIANCE] >= least
-
-
-@kernel
-def _best_split(
-    x: Floats, y: Floats, lists: Ints, start: int, size: int, mean: float, error: float
-) -> tuple[int, int]:
-    """The feature, and how many rows go left: 0 if no split gains enough.
-
-    Of equally good splits, the first feature and then the lowest threshold wins.
-    """
-    best_feature = best_left = 0
-    to_beat = max(LEAST_GAIN, TIE * error)
-    drift = 0.0  # what rounding left out of the mean
-    for at in range(start, start + size):
-        drift += y[lists[0, at]] - mean
-    drift /= size
-    for feature in range(len(lists)):
-        rows, column = lists[feature, start : start + size], x[feature]
-        total = 0.0
-        for left in range(1, size):
-            total += y[rows[left - 1]] - mean - drift
-            gain, weight = total * total * size, left * (size - left)
-            if gain > to_beat * weight and column[rows[left - 1]] < column[rows[left]]:
-                best_feature, best_left = feature, left
-                to_beat = gain / weight + TIE * error
-    return best_feature, best_left
-
-
-@kernel
-def _partition(rows: Ints, column: Floats, high: float, spare: Ints) -> None:
-    """Move the rows below `high` to the front, keeping the order on both sides."""
-    left = right = 0
-    for at in range(len(rows)):
-        row = rows[at]
-        rows[left] = spare[right] = row  # writing both saves a branch that cannot be predicted
-        goes_left = column[row] < high
-        left += goes_left
-        right += not goes_left
-    for at in range(right):
-        rows[left + at] = spare[at]
-
-
-@kernel
+@inner
 def _cut_back(
-    nodes: Ints,
-    stats: Floats,
-    count: int,
-    limits: Floats,
-    prune: bool,
-    splits: Flags,
-    values: Floats,
+    grower: Grower, totals: Floats, limits: Floats, prune: bool, splits: Flags, values: Floats
 ) -> None:
     """Fill `values` with what one setting predicts for a row that reaches each node."""
-    for node in range(count - 1, -1, -1):  # children first; `values` holds their errors for now
-        child, error = nodes[node, CHILD], stats[node, ASIDE_ERROR]
+    nodes, stats = grower.nodes, grower.stats
+    least_variance = limits[MIN_VARIANCE] * stats[0, VARIANCE] * (1 - TIE)
+    for node in range(len(totals) - 1, -1, -1):  # children first; `values` holds their errors
+        child, error = nodes[node, CHILD], totals[node, ASIDE_ERROR]
         splits[node] = (
             child > 0
-            and min(nodes[child, SIZE], nodes[child + 1, SIZE]) >= limits[0]
-            and _may_split(node, limits, nodes, stats)
+            and min(nodes[child, SIZE], nodes[child + 1, SIZE]) >= limits[MIN_LEAF]
+            and nodes[node, DEPTH] < limits[MAX_DEPTH]
+            and stats[node, VARIANCE] >= least_variance
             and (not prune or values[child] + values[child + 1] < error * (1 - TIE))
         )
         values[node] = values[child] + values[child + 1] if splits[node] else error
-    values[0] = _mean_of_both_parts(0, nodes, stats)
-    for node in range(count):
+    values[0] = _mean_of_both_parts(0, nodes, totals)
+    for node in range(len(totals)):
         if nodes[node, CHILD]:
             for child in range(nodes[node, CHILD], nodes[node, CHILD] + 2):
                 splits[child] &= splits[node]
                 values[child] = (
-                    _mean_of_both_parts(child, nodes, stats) if splits[node] else values[node]
+                    _mean_of_both_parts(child, nodes, totals) if splits[node] else values[node]
                 )
 
 
-@kernel
-def _mean_of_both_parts(node: int, nodes: Ints, stats: Floats) -> float:
-    mean, aside = stats[node, MEAN], stats[node, ASIDE_COUNT]
-    return mean + (stats[node, ASIDE_SUM] - aside * mean) / (nodes[node, SIZE] + aside)
+@inner
+def _mean_of_both_parts(node: int, nodes: Ints, totals: Floats) -> float:
+    mean, aside = totals[node, MEAN], totals[node, ASIDE_COUNT]
+    return mean + (totals[node, ASIDE_SUM] - aside * mean) / (nodes[node, SIZE] + aside)
 
 
 def _cost(rows: int, columns: int, settings: Settings) -> float:

@@ -11,7 +11,9 @@ REGISTRIES: dict[Role, dict[str, tuple[str, dict]]] = {
     "preprocessor": PREPROCESSORS,
 }
 # Any other class is its module's name in title case.
-_ACRONYMS = "ZeroR KNN SLReg PLSR KStar MLP SVR OLS LogLog ATLM LP4EE Log1p PCA CFS LC RReliefF"
+_ACRONYMS = (
+    "ZeroR KNN SLReg PLSR KStar MLP SVR CART OLS LogLog ATLM LP4EE Log1p PCA CFS LC RReliefF"
+)
 _SPELLINGS = {name.lower(): name for name in _ACRONYMS.split()} | {"none": "Unchanged"}
 
 

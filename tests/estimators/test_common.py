@@ -91,8 +91,8 @@ def variants(spec):
     changes = [{}]
     for name, parameter in spec.parameters.items():
         default = parameter.default
-        values = {bool: [not default], int: [1, 3, 40], float: [(default or 1) / 2]}
-        changes += [{name: value} for value in values[parameter.kind]]
+        values = {bool: [not default], int: [1, 3, 40], str: parameter.choices}
+        changes += [{name: value} for value in values.get(parameter.kind) or [(default or 1) / 2]]
     return [spec.settings(change) for change in changes]
 
 
