@@ -17,7 +17,7 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
-benchmark: $(VENV)/has-test
+benchmark: $(VENV)/has-benchmark
 	$(BIN)/python -m benchmarks
 
 clean:

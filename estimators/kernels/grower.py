@@ -169,7 +169,7 @@ def _sample(weights: Places, lists: Places) -> tuple[int, int]:
     """List the rows that have a weight; say how many they are, and in which copy."""
     size = 0
     for weight in weights:
-        size += weight > 0
+        size += signed(weight > 0)
     if size == len(weights):
         return size, ALL_ROWS
     for feature in range(lists.shape[1]):
@@ -199,7 +199,7 @@ def _measure(grower: Grower, at: int, may_split: bool) -> Node:
         grower.search.centred[row] = weights[row] * excess
         error += weights[row] * excess * excess
     grower.stats[at, MEAN], grower.stats[at, VARIANCE] = origin + offset, error / weight
-    return Node(start, size, weight, error)
+    return Node(start, size, signed(weight), float(error))
 
 
 @inner
@@ -208,7 +208,7 @@ def _varying(x: Floats, lists: Places, node: Node, before: Places, count: int, n
     found, first, last = 0, unsigned(node.start), unsigned(node.start + node.size - 1)
     for index in range(count):
         feature = now[unsigned(found)] = before[index]
-        found += x[feature, lists[feature, first]] < x[feature, lists[feature, last]]
+        found += signed(x[feature, lists[feature, first]] < x[feature, lists[feature, last]])
     return found
 
 
@@ -237,7 +237,7 @@ def _pass_down(queries: Places, first: int, stop: int, column: Floats, threshold
     for at in range(first, stop):
         row = queries[unsigned(at)]
         queries[unsigned(at)], queries[unsigned(middle)] = queries[unsigned(middle)], row
-        middle += column[row] <= threshold
+        middle += signed(column[row] <= threshold)
     return middle
 
 

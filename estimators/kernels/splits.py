@@ -110,7 +110,7 @@ def random_split(
         if gain > to_beat and min(left, size - left) >= margin:
             best_feature, best_left, best_threshold = signed(feature), left, threshold
             to_beat = gain + TIE * error
-    return best_feature, best_left, best_threshold
+    return best_feature, best_left, float(best_threshold)
 
 
 @inner
