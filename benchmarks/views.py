@@ -148,6 +148,6 @@ def cases() -> Iterator[Case]:
         yield from statistics(projects, methods)
     yield Case(
         "MAE inside folds, 6M values",
-        lambda: call(partial(schema.mean_absolute_errors, *candidates(120, 498, 100))),
+        lambda: call(partial(schema.losses, *candidates(120, 498, 100))),
     )
     yield Case("shortlists for China's folds", shortlist)

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .built_in import measure_names
 from .catalog import SELECTION_REVISION
 from .custom import check_measure
 from .database import (
@@ -16,10 +17,10 @@ from .database import (
 )
 from .errors import DatabaseError, LockedError
 from .queries import Rows, query, sql
-from .stored.refresh import invalidate, is_stale, refresh, refresh_settled
+from .stored.refresh import invalidate, is_stale, refresh, refresh_apart
 
 if TYPE_CHECKING:
-    from .selection.scoring import Shortlist, mean_absolute_errors, scores, shortlist
+    from .selection.scoring import Shortlist, losses, scores, shortlist
 
 __all__ = [
     "DEFAULT_DB",
@@ -34,10 +35,11 @@ __all__ = [
     "interrupt",
     "invalidate",
     "is_stale",
-    "mean_absolute_errors",
+    "losses",
+    "measure_names",
     "query",
     "refresh",
-    "refresh_settled",
+    "refresh_apart",
     "scores",
     "shortlist",
     "sql",

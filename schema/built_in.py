@@ -22,6 +22,10 @@ class Measure:
     ranked_as: str = ""
 
 
+def measure_names() -> list[str]:
+    return [measure.name for measure in built_in()]
+
+
 @cache
 def built_in() -> list[Measure]:
     listed = ORDER.split()

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 from .built_in import built_in
 from .sources import FOLDER, documented, identifier, literal, names_in, source
 
-# Raise this when a formula changes what `shortlist` or `mean_absolute_errors` returns. It is in the
+# Raise this when a formula changes what `shortlist` or `losses` returns. It is in the
 # fingerprints of tuned methods and ensembles, which are then computed again.
 SELECTION_REVISION = 1
 
@@ -33,6 +33,12 @@ COLUMNS = {
     "ties": "Contests without a significant difference.",
     "losses": "Contests in which it was significantly worse.",
     "wins_minus_losses": "Wins less losses.",
+    "value": "The method's value of the measure.",
+    "rival_value": "The rival's value of the measure.",
+    "a12": "The chance that an error of the method exceeds one of the other, ties counting half.",
+    "magnitude": "The size of that effect: negligible, small, medium or large.",
+    "least_p": "The lowest p-value, after correction, that so many projects or datasets allow.",
+    "can_differ": "least_p is below alpha; otherwise a tie says nothing about the methods.",
     "methods": "How many methods were ranked.",
     "chi2": "Friedman's statistic, corrected for ties.",
     "df": "The statistic's degrees of freedom.",
@@ -146,10 +152,15 @@ def _measure_lists(custom: Sequence[str]) -> dict[str, str]:
     names = [measure.name for measure in measures]
     looked_up = (
         "(select any_value(value) from stored_custom_values as custom "
-        "where custom.experiment = averaged.experiment and custom.dataset = averaged.dataset "
-        f"and custom.method = averaged.method and measure = {literal(name)}) as {identifier(name)}"
+        "where custom.experiment = measured.experiment and custom.dataset = measured.dataset "
+        "and custom.method = measured.method and custom.repeat = measured.repeat "
+        f"and measure = {literal(name)}) as {identifier(name)}"
         for name in custom
     )
+    averages = [f"mean_of({name}) as {name}" for name in names] + [
+        f"case when count({name}) = count(*) then mean_of({name}) end as {name}"
+        for name in map(identifier, custom)
+    ]
     definitions = (
         f"({', '.join(map(literal, (m.name, m.label, m.better, m.vector)))}, {m.digits}, "
         f"{'contests' in m.used_in}, {'borda' in m.used_in}, {m.ranked_as == 'mae'}, "
@@ -158,7 +169,7 @@ def _measure_lists(custom: Sequence[str]) -> dict[str, str]:
     )
     return {
         "aggregates": ", ".join(f"(\n{m.expression}\n)::double as {m.name}" for m in measures),
-        "averages": ", ".join(f"mean_of({name}) as {name}" for name in names),
+        "averages": ", ".join(averages),
         "columns": ", ".join([*names, *looked_up]),
         "names": ", ".join(map(literal, [*names, *custom])),
         "values": ", ".join(map(identifier, [*names, *custom])),

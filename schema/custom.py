@@ -8,13 +8,13 @@ from typing import Any
 
 import duckdb
 
-from .built_in import built_in
+from .built_in import measure_names
 from .catalog import create_view
 from .database import private_instance
 from .errors import DatabaseError, first_paragraph
 from .sources import source
 
-OTHER_COLUMNS = "experiment dataset method n nonpositive repeats contestant optimistic"
+OTHER_COLUMNS = "experiment dataset method repeat n nonpositive repeats contestant optimistic"
 EXAMPLE = "such as quantile_cont(ae, 0.9) or avg(predicted - actual)"
 SAMPLE = """create table estimates as
 select 'e' as experiment, 'd' as dataset, 'm' as method, 1 as repeat, project as fold, *,
@@ -30,7 +30,7 @@ def check_measure(name: str, expression: str) -> None:
             f'Measure "{name}" needs a name of lower-case letters, digits and underscores '
             "that starts with a letter."
         )
-    if name in OTHER_COLUMNS.split() or name in (measure.name for measure in built_in()):
+    if name in OTHER_COLUMNS.split() or name in measure_names():
         raise DatabaseError(f'Measure "{name}" has the name of a built-in column; choose another.')
     if problem := _problem(expression):
         raise DatabaseError(f'Measure "{name}": {problem}')

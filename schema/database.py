@@ -62,8 +62,7 @@ def connect(
             _upgrade(con, file, version)
         elif version < FORMAT_VERSION:
             copy = _upgraded_copy(file.resolve(), version, _last_change(file))
-            con.execute(f"use memory; detach {CATALOG}")
-            _attach(con, copy, write=False, wait=wait)
+            reopen(con, copy, write=False, wait=wait)
         if udfs:
             from .udfs.functions import register
 
@@ -71,6 +70,12 @@ def connect(
         if not write and not external:
             con.execute("set enable_external_access = false")
         yield con
+
+
+def reopen(con: Connection, path: Location, *, write: bool, wait: float) -> None:
+    """Let go of the file and take its other lock. Functions and temporary tables stay."""
+    con.execute(f"use memory; detach {CATALOG}")
+    _attach(con, Path(path).expanduser(), write=write, wait=wait)
 
 
 def interrupt() -> None:

@@ -10,6 +10,9 @@ create or replace macro significant(x) as case
     else x
 end;
 
+-- Nor is an error of less than a ten-billionth of its scale anything but noise.
+create or replace macro beyond_noise(x, scale) as case when abs(x) < 1e-10 * scale then 0 else x end;
+
 -- Unlike avg, favg gives the same bits in any row order; DuckDB 1.4's cannot add infinities.
 create or replace macro mean_of(x) as case when isnan(favg(x)) then avg(x) else favg(x) end;
 
@@ -39,10 +42,36 @@ create or replace macro wilcoxon(x, y) as
 create or replace macro scott_knott(lists) as
     error('scott_knott() needs Python: use "effortdb sql", or the view scott_knott')::integer[];
 
-create or replace macro outcome_of(p_value, alpha, standing, rival_standing) as case
-    when p_value >= alpha or standing = rival_standing then 'tie'
-    when standing < rival_standing then 'win'
-    else 'loss'
+create or replace macro paired_tests(lists, rivals, test, correction, alpha) as
+    error('paired_tests() needs Python: use "effortdb sql"')::struct(
+        p_value double, adjusted_p double, least_p double, worse tinyint,
+        a12 double, a12_low double, a12_high double
+    )[];
+
+-- Who won. `worse` is 1 if the test's ranks favour the rival, and -1 if they favour the method.
+-- They must agree with the measure, unless the direction is measure, which is COMBA's rule.
+create or replace macro outcome_of(p_value, alpha, worse, standing, rival_standing, direction) as case
+    when p_value >= alpha then 'tie'
+    when standing < rival_standing and (worse < 0 or direction = 'measure') then 'win'
+    when standing > rival_standing and (worse > 0 or direction = 'measure') then 'loss'
+    else 'tie'
+end;
+
+-- The same across datasets, on the measure's mean. COMBA has no such test, so the ranks always count.
+create or replace macro overall_outcome_of(p_value, alpha, worse, mean, rival_mean, direction) as case
+    when direction = 'measure' then outcome_of(p_value, alpha, worse, worse, 0, 'agree')
+    else outcome_of(p_value, alpha, worse, mean, rival_mean, 'agree')
+end;
+
+-- The tests of a control, and those across datasets, are always corrected.
+create or replace macro strict_correction(correction) as
+    case when correction = 'bh' then 'bh' else 'holm' end;
+
+create or replace macro magnitude_of(cliffs_delta) as case
+    when abs(cliffs_delta) < 0.147 then 'negligible'
+    when abs(cliffs_delta) < 0.33 then 'small'
+    when abs(cliffs_delta) < 0.474 then 'medium'
+    else 'large'
 end;
 
 -- A null list leaves everything in.

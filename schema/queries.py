@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 WRITE_HINT = "To change the database, add --write (write=True in Python)."
 _TOKEN = re.compile(r"'(?:[^']|'')*'|\w+|\|\||.")
-_CALLS_UDF = re.compile(r'\b(wilcoxon|scott_knott)"?\s*\(', re.I)
+_CALLS_UDF = re.compile(r'\b(wilcoxon|scott_knott|experiment_comparisons)"?\s*\(', re.I)
 
 
 @dataclass(frozen=True)

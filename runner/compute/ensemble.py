@@ -14,7 +14,7 @@ import numpy as np
 from ...estimators import combine
 from ...estimators.folds import Floats, Ints, end_to_end
 from ...messages import listed
-from ...schema import Shortlist, mean_absolute_errors, shortlist
+from ...schema import Shortlist, losses, shortlist
 from ..plan.cells import Cell
 from ..plan.problem import Problem
 from ..study.methods import Ensemble, Method
@@ -77,7 +77,7 @@ class _Evidence:
 
     @cached_property
     def errors(self) -> Floats:
-        return mean_absolute_errors(*self.contest)
+        return losses(*self.contest)
 
     def shortlist(self, method: Ensemble) -> Shortlist:
         options = {"seed": self.problem.seed, **self.problem.statistics}

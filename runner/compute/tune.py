@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...estimators.folds import end_to_end
-from ...schema import mean_absolute_errors
+from ...schema import losses
 from ..plan.cells import Cell
 from .fit import inner_predictions, outer_predictions, with_inner
 from .pipeline import Predictor
@@ -18,7 +18,7 @@ def tune(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Pred
     inner = [splits.inner_folds(fold, problem.inner_folds) for fold in folds]
     rows, starts = end_to_end([one.tested for one in inner])
     values = inner_predictions(predictor, pipelines, inner)
-    errors = mean_absolute_errors(problem.dataset.effort[rows], values, starts)
+    errors = losses(problem.dataset.effort[rows], values, starts)
     picks = errors.argmin(axis=1)  # a tie goes to the first in grid order
     parts, choices = [], []
     for pick in np.unique(picks):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ... import data
-from ...messages import say
-from ...schema import check_measure
+from ...messages import say, suggestion
+from ...schema import check_measure, measure_names
 from ..study import limits
 from ..study.errors import StudyError, located
 from ..study.expand import expand
@@ -40,6 +40,7 @@ def plan(file: StudyFile, call: Call) -> Plan:
         advice = "Split the study in two."
         limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", advice)
         _check_measures(study)
+        _check_control(study.statistics.control, methods)
         problems = [problem(dataset, study) for dataset in _datasets(study)]
         predictions = len(methods) * sum(int((one.splits.fold > 0).sum()) for one in problems)
         limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", advice)
@@ -72,6 +73,21 @@ def _check_measures(study: Study) -> None:
             raise StudyError(f'two measures are named "{name}". Rename one.')
     for measure in study.measures:
         check_measure(measure.name, measure.sql)
+    known = [*measure_names(), *(measure.name for measure in study.measures)]
+    if unknown := [name for name in study.statistics.measures or () if name not in known]:
+        raise StudyError(
+            f'in statistics, measures has "{unknown[0]}", which is not a measure. '
+            f"{suggestion(unknown[0], known)}"
+        )
+
+
+def _check_control(control: str | None, methods: dict[str, Method]) -> None:
+    ranked = [name for name, method in methods.items() if method.kind != "candidate"]
+    if control is not None and control not in ranked:
+        raise StudyError(
+            f'in statistics, control is "{control}", which is not a method of the study. '
+            f"{suggestion(control, ranked)}"
+        )
 
 
 def _datasets(study: Study) -> Iterable[data.Dataset]:

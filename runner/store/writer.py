@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...messages import say
-from ...schema import LockedError, connect, is_stale, refresh, refresh_settled, waiting_folder
+from ...schema import LockedError, connect, is_stale, refresh, refresh_apart, waiting_folder
 from ..compute.result import Result, now
 from ..study.errors import RunError
 from . import journal
@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 QUICK_BYTES = 8_000_000  # the most that a stopped run still commits before it exits
 COMMIT_SECONDS = 2.0
-RANKING_SECONDS = 20.0  # rankings are also brought up to date during a long run, at most this often
 
 
 class Writer:
@@ -28,7 +27,6 @@ class Writer:
         self.experiment: str = run["experiment"]
         self._holder: str | None = None
         self._next_commit = 0.0
-        self._next_ranking = time.monotonic() + RANKING_SECONDS
 
     def keep(self, results: Sequence[Result] = (), **changes: Any) -> None:
         """Put results, or a change to the plan, safely on disk."""
@@ -51,13 +49,9 @@ class Writer:
         if start < self._next_commit or not journal.files(self.db):
             return
         try:
-            with writing(self.db, wait=0.2, create=True, udfs=True) as con:
+            with writing(self.db, wait=0.2, create=True) as con:
                 read(con)
-                if start > self._next_ranking:
-                    refresh(con, self.experiment)
-                    self._next_ranking = _after(start, RANKING_SECONDS, 50)
-                else:
-                    refresh_settled(con)
+            refresh_apart(self.db, settled_only=True, wait=1)
             self._holder = None
         except LockedError as error:
             self._report_holder(error)

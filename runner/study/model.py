@@ -75,10 +75,14 @@ class Validation(Keys):
 class Statistics(Keys):
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
     test: Literal["signed_rank", "rank_sum"] = "signed_rank"
-    correction: Literal["none", "holm"] = "none"
+    correction: Literal["none", "holm", "bh"] = "none"
     design: Literal["blocked", "oneway"] = "blocked"
     strict_pred: bool = False
     self_guess: bool = False
+    direction: Literal["agree", "measure"] = "agree"
+    measures: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_list)] | None = None
+    control: str | None = None
+    rope: Annotated[float, Field(ge=0, lt=1)] = 0.01
 
     def selecting(self) -> dict[str, Any]:
         """The options that an ensemble's `select` goes by."""

@@ -1,5 +1,6 @@
 -- Stand-ins for the base tables, over the arrays of one call. Datasets, methods and their sets
--- are numbers here, which group faster than names.
+-- are numbers here, which group faster than names. `projects` stays empty, so that measures are
+-- only rounded before they are ranked.
 insert into experiments (experiment) values ('');
 
 drop table datasets;

@@ -21,15 +21,17 @@ from ..database import private_instance, transaction
 from ..sources import source
 from ..stored.steps import batches
 from ..udfs.arrays import Floats, Ints
-from ..udfs.guessing import Split, guess
+from ..udfs.guessing import Split, guess, guess_directly
 
 Columns = dict[str, Any]  # column name -> array
 
+ALPHA = 0.05  # of the contests in `scores`
 HISTORIES = 16  # that guess together; their 10,000 runs stay in the cache
 WIDTH = 16  # columns of candidates in the query for MAE
 VIEWS = (
     "errors",
     "project_errors",
+    "repeat_measures",
     "measures",
     "measure_definitions",
     "measure_values",
@@ -46,9 +48,40 @@ class Shortlist(NamedTuple):
     reasonable: NDArray[np.bool_]  # False where none beat guessing and the lowest MAE was kept
 
 
-def mean_absolute_errors(actual: ArrayLike, predicted: ArrayLike, starts: ArrayLike) -> Floats:
-    """Each candidate's MAE in each problem, [F, K], rounded to ten significant digits."""
+def losses(
+    actual: ArrayLike,
+    predicted: ArrayLike,
+    starts: ArrayLike,
+    measure: str = "mae",
+    *,
+    better: str | None = None,
+    strict_pred: bool = False,
+) -> Floats:
+    """Each candidate's measure in each problem, [F, K], as it is ranked.
+
+    Lower is better, values have ten significant digits, and one that is not finite is infinite.
+    `measure` is a built-in name or, with `better`, a custom measure's checked expression.
+    """
     actual, predicted, starts = _checked(actual, predicted, starts)
+    if better is None:
+        named = {one.name: one for one in built_in()}
+        chosen = named[named[measure].ranked_as or measure]
+        if chosen.name == "mae":
+            return _mean_absolute_errors(actual, predicted, starts)
+        measure, better = chosen.expression, chosen.better
+    order = np.arange(len(predicted))
+    found = np.empty((len(starts) - 1, len(order)))
+    baselines = _guessing_columns(np.zeros((3, len(found))))  # no loss depends on guessing
+    sql = source("selection/losses").replace("{expression}", measure)
+    for batch in _batches(actual, predicted, order, starts):
+        with _views(batch, order, baselines, {"strict_pred": strict_pred}) as con:
+            rows = con.execute(sql, {"better": better}).fetchnumpy()
+        found[rows["dataset"], rows["method"]] = rows["loss"]
+    return found
+
+
+def _mean_absolute_errors(actual: Floats, predicted: Floats, starts: Ints) -> Floats:
+    """The usual measure, several times faster than through the views."""
     count, problems = len(predicted), len(starts) - 1
     # Side by side in a few columns, candidates share the cost of grouping. Each column is a run
     # of `depth` candidates, one after the other; the last run may overlap the one before.
@@ -100,44 +133,67 @@ def shortlist(
     options = {"alpha": alpha, "design": design, "strict_pred": strict_pred}
     sets = np.asarray(groups)[order]
     baselines = _baselines(actual, starts, self_guess, seed)
-    for problems in batches(enumerate(np.diff(starts) * count)):
-        batch = _long(actual, predicted, order, starts[problems[0] : problems[-1] + 2], problems[0])
+    for batch in _batches(actual, predicted, order, starts):
         with _views(batch, sets, baselines, options) as con:
             _register_udfs(con)
-            for name in ("selection/start", "stored/08_dataset_clusters", "selection/winners"):
+            for name in ("selection/start", "stored/09_dataset_clusters", "selection/winners"):
                 con.execute(source(name))
             for problem, group, method, passed in con.fetchall():
                 winner[problem, group], reasonable[problem, group] = order[method], passed
     return Shortlist(winner, reasonable)
 
 
-def scores(actual: ArrayLike, predicted: ArrayLike, *, seed: int = 1) -> list[dict[str, Any]]:
-    """For each candidate: `n`, the built-in measures, `sa_5pct` and `reasonable`.
+def scores(
+    actual: ArrayLike,
+    predicted: ArrayLike,
+    *,
+    splits: Sequence[ArrayLike] | None = None,
+    rival: int | None = None,
+    seed: int = 1,
+) -> list[dict[str, Any]]:
+    """For each candidate: `n`, the built-in measures, `sa_5pct` and `reasonable`, as in a study.
 
-    The projects form one problem, in which guessing draws from all the others.
+    `splits` holds one repeat's fold, position, train_from and train_to for every project, with
+    fold 0 for one that is not tested; without it, each is left out in turn. `predicted` covers the
+    tested projects, in their order. With `rival`, each candidate also gets the `p_value` and
+    `outcome` of its contest with that one under MAE.
     """
-    actual, predicted, starts = _checked(actual, predicted, [0, np.size(actual)])
+    efforts = np.asarray(actual, dtype=np.float64)
+    split = Split.leave_one_out(len(efforts))
+    if splits is not None:
+        split = Split(*np.array(splits).reshape(4, -1)[[0, 1, 3]])
+    tested = efforts[split.fold > 0]
+    tested, predicted, starts = _checked(tested, predicted, [0, len(tested)])
     order = np.arange(len(predicted))
-    batch, baselines = (
-        _long(actual, predicted, order, starts, 0),
-        _baselines(actual, starts, False, seed),
-    )
-    with _views(batch, order, baselines, {"strict_pred": False}) as con:
-        con.execute(source("selection/scores"))
-        columns = [column[0] for column in con.description]
-        return [dict(zip(columns, row, strict=True)) for row in con.fetchall()]
+    [batch] = _batches(tested, predicted, order, starts)
+    baselines = _guessing_columns(np.array(guess(efforts, split, False, seed, 1)[:3]))
+    with _views(batch, order, baselines, {"strict_pred": False, "alpha": ALPHA}) as con:
+        found = _records(con.execute(source("selection/scores")))
+        if rival is None:
+            return found
+        _register_udfs(con)
+        contests = _records(con.execute(source("selection/contests"), {"rival": rival}))
+    return [score | contest for score, contest in zip(found, contests, strict=True)]
 
 
-def _long(actual: Floats, predicted: Floats, order: Ints, starts: Ints, first: int) -> Columns:
-    """A row per estimate in the problems that `starts` bounds, which count from `first`."""
-    rows, size, count = slice(starts[0], starts[-1]), starts[-1] - starts[0], len(order)
-    return {
-        "dataset": np.tile(first + _problem_of(starts), count),
-        "method": np.repeat(np.arange(count, dtype=np.int32), size),
-        "project": np.tile(np.arange(size, dtype=np.int32), count),
-        "actual": np.tile(actual[rows], count),
-        "predicted": predicted[order, rows].ravel(),
-    }
+def _records(con: Connection) -> list[dict[str, Any]]:
+    columns = [column[0] for column in con.description]
+    return [dict(zip(columns, row, strict=True)) for row in con.fetchall()]
+
+
+def _batches(actual: Floats, predicted: Floats, order: Ints, starts: Ints) -> Iterator[Columns]:
+    """A row per estimate, for a few whole problems at a time."""
+    count = len(order)
+    for problems in batches(enumerate((np.diff(starts) * count).tolist())):
+        bounds = starts[problems[0] : problems[-1] + 2]
+        rows, size = slice(bounds[0], bounds[-1]), bounds[-1] - bounds[0]
+        yield {
+            "dataset": np.tile(problems[0] + _problem_of(bounds), count),
+            "method": np.repeat(np.arange(count, dtype=np.int32), size),
+            "project": np.tile(np.arange(size, dtype=np.int32), count),
+            "actual": np.tile(actual[rows], count),
+            "predicted": predicted[order, rows].ravel(),
+        }
 
 
 def _checked(
@@ -169,8 +225,14 @@ def _baselines(actual: Floats, starts: Ints, self_guess: bool, seed: int) -> Col
         alike = np.flatnonzero(sizes == size)
         for problems in np.array_split(alike, -(-len(alike) // HISTORIES)):
             efforts = actual[starts[problems, None] + np.arange(size)]
-            found[:, problems] = guess(efforts, Split.leave_one_out(size), self_guess, seed, 1)[:3]
-    return {"dataset": np.arange(len(sizes)), "mae": found[0], "sd": found[1], "mae_5pct": found[2]}
+            split = Split.leave_one_out(size)
+            found[:, problems] = guess_directly(efforts, split, self_guess, seed, 1)[:3]
+    return _guessing_columns(found)
+
+
+def _guessing_columns(found: Floats) -> Columns:
+    mae, sd, mae_5pct = found
+    return {"dataset": np.arange(len(mae)), "mae": mae, "sd": sd, "mae_5pct": mae_5pct}
 
 
 @contextmanager

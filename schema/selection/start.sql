@@ -1,4 +1,4 @@
--- The candidates that beat guessing, and their errors, ready for stored/08_dataset_clusters.sql.
+-- The candidates that beat guessing, and their errors, ready for stored/09_dataset_clusters.sql.
 delete from stored_clusters;
 
 create or replace temp table screened as
@@ -11,7 +11,8 @@ select experiment, dataset, method_set, method,
 from screened
 where reasonable;
 
+-- Rounded, but with no further care for noise: it can only choose among equally good candidates.
 create or replace temp view vectors as
-select experiment, dataset, method, py_packed(list(ae order by project)) as ae,
-from project_errors
+select experiment, dataset, method, py_packed(list(significant(ae) order by project)) as ae,
+from errors
 group by experiment, dataset, method;

@@ -7,23 +7,14 @@ where experiment = $experiment and dataset in $datasets and method in $methods
 order by dataset, method, repeat, project;
 
 insert into stored_custom_values
-with per_repeat as (
-    select
-        experiment,
-        dataset,
-        method,
-        (
-            {expression}
-        )::double as value,
-    from ordered_errors as errors
-    group by experiment, dataset, method, repeat
-)
-
 select
     experiment,
     dataset,
     method,
+    repeat,
     $measure,
-    case when count(value) = count(*) then mean_of(value) end,
-from per_repeat
-group by experiment, dataset, method
+    (
+        {expression}
+    )::double,
+from ordered_errors as errors
+group by experiment, dataset, method, repeat

@@ -1,18 +1,17 @@
 """Keeping the stored statistics in step with the base tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from itertools import groupby
 from typing import NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from .. import catalog
-from ..built_in import built_in
+from ..built_in import measure_names
 from ..custom import OTHER_COLUMNS, check_measure
-from ..database import transaction
-from ..errors import DatabaseError, first_paragraph
+from ..database import CATALOG, Location, connect, reopen, transaction
+from ..errors import DatabaseError, LockedError, first_paragraph
 from ..sources import source
 from . import steps
 
@@ -50,42 +49,121 @@ def is_stale(con: Connection, experiment: str | None = None) -> bool:
     return any(experiment in (None, part.experiment) for part in _held(con) ^ _wanted(con))
 
 
-def refresh_settled(con: Connection) -> None:
-    """During a run: the guessing baselines, and the statistics of datasets with no pending cell."""
-    text = "select distinct experiment, dataset from cell_status where status = 'pending'"
-    busy = set(con.execute(text).fetchall())
-    _refresh(con, lambda p: p.part == "guessing" or (p.part == "dataset" and p[:2] not in busy))
-
-
 def refresh(con: Connection, experiment: str | None = None) -> None:
     """Compute whatever is missing. Needs a writing connection with UDFs, outside a transaction.
 
     A custom measure that fails on its experiment's errors holds up no other experiment, and is
     raised unless `experiment` names another.
     """
-    for name, error in _refresh(con, lambda part: True).items():
-        if experiment in (None, name):
-            raise error
+
+    def fill(name: str, parts: list[Part]) -> None:
+        with _working(con, name):
+            for kind, datasets in _by_kind(parts).items():
+                steps.compute(con, kind, name, datasets)
+            _sign(con, parts)
+
+    _for_each_experiment(_missing(con), fill, experiment)
 
 
-def _refresh(con: Connection, is_due: Callable[[Part], bool]) -> dict[str, DatabaseError]:
+def refresh_apart(
+    db: Location, *, settled_only: bool = False, experiment: str | None = None, wait: float = 10.0
+) -> None:
+    """Like `refresh`, but it computes while it only reads the file, so that others can read too.
+
+    With `settled_only`, as during a run, it leaves out whatever has a pending cell.
+    """
+    from ..udfs.functions import register
+
+    def fill(name: str, parts: list[Part]) -> None:
+        reopen(con, db, write=False, wait=wait)
+        with _working(con, name):
+            for kind, datasets in _by_kind(parts).items():
+                with _writing_aside(con, steps.tables(kind)):
+                    steps.compute(con, kind, name, datasets)
+        reopen(con, db, write=True, wait=wait)
+        with transaction(con):
+            for table in catalog.stored_tables():
+                con.execute(f"drop view if exists temp.{table}")
+            # Another process may have written between the two locks.
+            still = set(parts) & (_wanted(con) - _held(con))
+            for kind, datasets in _by_kind(still).items():
+                where, values = _rows_of(name, kind, datasets)
+                for table in steps.tables(kind):
+                    con.execute(f"insert into {table} from new_{table} where {where}", values)
+            _sign(con, still)
+            for table in catalog.stored_tables():
+                con.execute(f"drop table if exists temp.new_{table}")
+
+    with connect(db, write=True, wait=wait) as con:
+        missing = _missing(con)
+        if settled_only:
+            text = "select distinct experiment, dataset from cell_status where status = 'pending'"
+            busy = set(con.execute(text).fetchall())
+            missing = {
+                p for p in missing if p.part == "guessing" or (p.dataset and p[:2] not in busy)
+            }
+        if missing:
+            register(con)
+        _for_each_experiment(missing, fill, "" if settled_only else experiment)
+
+
+@contextmanager
+def _writing_aside(con: Connection, tables: set[str]) -> Iterator[None]:
+    """Catch what is written to these tables in new_<table>, then show it along with their rows.
+
+    A temporary table or view hides the file's table of the same name, even in the file's views.
+    """
+    for table in tables:
+        con.execute(f"create temp table {table} as from {CATALOG}.main.{table} limit 0")
+    yield
+    for table in tables:
+        con.execute(
+            f"alter table temp.{table} rename to new_{table}; create temp view {table} as "
+            f"from {CATALOG}.main.{table} union all from new_{table}"
+        )
+
+
+def _missing(con: Connection) -> set[Part]:
+    """Remove what is out of date, and return what is to be computed."""
     held, wanted = _held(con), _wanted(con)
     with transaction(con):
         _remove(con, held - wanted)
         _update_columns(con)
-    errors = {}
-    due = sorted(filter(is_due, wanted - held), key=lambda p: (p.experiment, p.dataset or ""))
-    for experiment, parts in groupby(due, lambda p: p.experiment):
-        missing = list(parts)
+    return wanted - held
+
+
+def _for_each_experiment(
+    parts: set[Part], fill: Callable[[str, list[Part]], None], reported: str | None
+) -> None:
+    errors = []
+    for name in sorted({part.experiment for part in parts}):
         try:
-            with _working(con, experiment):
-                for kind in steps.PARTS:
-                    if datasets := [part.dataset for part in missing if part.part == kind]:
-                        steps.compute(con, kind, experiment, datasets)
-                con.executemany("insert into stored_signatures values (?, ?, ?, ?)", missing)
+            fill(name, [part for part in parts if part.experiment == name])
+        except LockedError:
+            raise
         except DatabaseError as error:
-            errors[experiment] = error
-    return errors
+            errors += [error] if reported in (None, name) else []
+    if errors:
+        raise errors[0]
+
+
+def _by_kind(parts: Collection[Part]) -> dict[str, list[str]]:
+    """The datasets of each kind of part, in the order in which the kinds are computed."""
+    found = {kind: sorted(p.dataset or "" for p in parts if p.part == kind) for kind in steps.PARTS}
+    return {kind: datasets for kind, datasets in found.items() if datasets}
+
+
+def _rows_of(experiment: str, kind: str, datasets: list[str]) -> tuple[str, list[object]]:
+    """The condition, and its values, that picks these parts' rows from their tables."""
+    if kind == "overall":
+        return "experiment = ?", [experiment]
+    return "experiment = ? and dataset in ?", [experiment, datasets]
+
+
+def _sign(con: Connection, parts: Collection[Part]) -> None:
+    columns = [[part[column] for part in parts] for column in range(len(Part._fields))]
+    text = "insert into stored_signatures select unnest(?), unnest(?), unnest(?), unnest(?)"
+    con.execute(text, columns)
 
 
 @contextmanager
@@ -115,22 +193,22 @@ def _wanted(con: Connection) -> set[Part]:
 
 
 def _remove(con: Connection, parts: set[Part]) -> None:
-    for experiment, kind in {(part.experiment, part.part) for part in parts}:
-        where, values = "experiment = ?", [experiment]
-        if kind != "overall":
-            datasets = [p.dataset for p in parts if (p.experiment, p.part) == (experiment, kind)]
-            where, values = f"{where} and dataset in ?", [experiment, datasets]
-        con.execute(f"delete from stored_signatures where {where} and part = ?", [*values, kind])
-        for table in steps.tables(kind):
-            con.execute(f"delete from {table} where {where}", values)
+    for experiment in {part.experiment for part in parts}:
+        for kind, datasets in _by_kind([p for p in parts if p.experiment == experiment]).items():
+            where, values = _rows_of(experiment, kind, datasets)
+            con.execute(f"delete from stored_signatures where part = '{kind}' and {where}", values)
+            for table in steps.tables(kind):
+                con.execute(f"delete from {table} where {where}", values)
 
 
 def _update_columns(con: Connection) -> None:
     """Give `measures` a column for each custom measure, and for no other."""
-    fixed = {*OTHER_COLUMNS.split(), *(measure.name for measure in built_in())}
+    fixed = {*OTHER_COLUMNS.split(), *measure_names()}
     if set(catalog.columns_of(con, "measures")) - fixed != set(catalog.custom_names(con)):
         for name, expression in con.execute(
             "select measure, expression from custom_measures"
         ).fetchall():
             check_measure(name, expression)
-        catalog.install_views(con, ["measures", "measure_values"])
+        catalog.install_views(
+            con, ["repeat_measures", "measures", "measure_values", "measure_spreads"]
+        )

@@ -26,7 +26,7 @@ def tables(part: str, pattern: str = r"insert into (stored_\w+)") -> set[str]:
     return {table for step in steps(part) for table in re.findall(pattern, source(step))}
 
 
-def compute(con: Connection, part: str, experiment: str, datasets: list[str | None]) -> None:
+def compute(con: Connection, part: str, experiment: str, datasets: list[str]) -> None:
     """Fill the part's tables for these datasets."""
     text = "select measure, expression from custom_measures where experiment = ?"
     measures = dict(con.execute(text, [experiment]).fetchall()) if part == "dataset" else {}
@@ -51,7 +51,7 @@ def run(con: Connection, step: str, measures: dict[str, str], **choices: Sequenc
             con.execute(statement, {name: values[name] for name in statement.named_parameters})
 
 
-def _shares(con: Connection, experiment: str, datasets: list[Any]) -> Iterator[dict[str, Any]]:
+def _shares(con: Connection, experiment: str, datasets: list[str]) -> Iterator[dict[str, Any]]:
     """Batches of datasets, each with the batches in which its methods' predictions are read."""
     values = {"experiment": experiment, "datasets": datasets}
     cells = con.execute(source("stored/sizes"), values).fetchall()

@@ -23,21 +23,36 @@ create table stored_custom_values (
     experiment varchar not null,
     dataset varchar not null,
     method varchar not null,
+    repeat integer not null,
     measure varchar not null,
     value double,
 );
 
--- Each pair once, with method < rival.
+-- Each pair once: the lists hold a method's tests against those in the places after its own.
+-- A row for each pair would take gigabytes for 2,000 methods.
 create table stored_pairs (
     experiment varchar not null,
     dataset varchar not null,
     vector varchar not null,
-    method varchar not null,
-    rival varchar not null,
-    p_unadjusted double not null,
-    p_adjusted double,  -- null without a correction
-    dominance bigint not null,  -- Cliff's delta times projects squared; a third of a double's size
+    place integer not null,  -- as in stored_standings
     projects bigint not null,
+    least_p double not null,
+    p_unadjusted double[] not null,
+    p_adjusted double[],  -- null without a correction
+    dominance bigint[] not null,  -- Cliff's delta times projects squared; a third of a double's size
+    worse tinyint[] not null,  -- 1 if the test's ranks favour the rival, -1 the method, 0 neither
+);
+
+create table stored_control_tests (
+    experiment varchar not null,
+    dataset varchar not null,
+    vector varchar not null,
+    rival varchar not null,
+    n bigint not null,
+    found struct(
+        p_value double, adjusted_p double, least_p double, worse tinyint,
+        a12 double, a12_low double, a12_high double
+    ),
 );
 
 -- A copy of what the tests need from measure_values, so that a change to one dataset does not have
@@ -47,6 +62,8 @@ create table stored_standings (
     dataset varchar not null,
     measure varchar not null,
     method varchar not null,
+    place integer not null,  -- among the dataset's contestants, by name
+    value double,
     standing double not null,
     score double not null,  -- the same, but for SA and delta their own value rather than MAE's
 );
@@ -101,13 +118,36 @@ create table stored_overall_friedman (
     ),
 );
 
--- Each pair once, with method < rival.
+-- Laid out like stored_pairs.
 create table stored_overall_pairs (
     experiment varchar not null,
     measure varchar not null,
+    place integer not null,
+    method varchar not null,
+    mean_value double,
+    mean_score double not null,
+    least_p double not null,
+    p_unadjusted double[] not null,
+    p_adjusted double[] not null,
+    worse tinyint[] not null,
+);
+
+create table stored_overall_control_tests (
+    experiment varchar not null,
+    measure varchar not null,
+    rival varchar not null,
+    n bigint not null,
+    found struct(
+        p_value double, adjusted_p double, least_p double, worse tinyint,
+        a12 double, a12_low double, a12_high double
+    ),
+);
+
+-- Each pair once, with method < rival.
+create table stored_overall_bayesian_tests (
+    experiment varchar not null,
     method varchar not null,
     rival varchar not null,
-    p_unadjusted double not null,
-    p_adjusted double not null,
-    worse tinyint not null,  -- 1 if the signed ranks favour the rival, -1 the method, 0 neither
+    datasets bigint not null,
+    test struct(p_better double, p_equivalent double, p_worse double),
 );

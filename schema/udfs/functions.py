@@ -10,9 +10,9 @@ from duckdb.func import FunctionNullHandling
 from scipy.special import boxcox
 
 from ..sources import source
-from . import grouping, pairwise
-from .arrays import HUGE, Floats
-from .guessing import Split, error_ratio_interval, guess
+from . import grouping, pairwise, uncertainty
+from .arrays import HUGE, Floats, without_noise
+from .guessing import Split, guess
 from .normality import box_cox_shape, fit_box_cox, normal_distance
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,6 +62,7 @@ def py_wilcoxon(x: Numbers | None, y: Numbers | None) -> float | None:
         )
     rows = np.array([x, y], dtype=np.float64)
     rows = rows[:, ~np.isnan(rows).any(axis=0)]
+    rows = without_noise(np.clip(rows, -HUGE, HUGE))
     return float(pairwise.signed_rank(rows)[0][0]) if rows.size else None
 
 
@@ -82,6 +83,7 @@ def py_scott_knott(
     rows = np.array(lists, dtype=np.float64)
     if not np.isfinite(rows).all():
         raise ValueError("scott_knott() needs finite numbers, but got NULL, NaN or infinity.")
+    rows = without_noise(rows)
     if box_cox:
         if rows.min() < 0:
             raise ValueError("scott_knott() cannot apply Box-Cox to negative numbers.")
@@ -94,38 +96,85 @@ def py_packed(values: list[float]) -> bytes:
     return np.array(values, dtype=np.float64).tobytes()
 
 
+@_udf("blob", "double[]")
+def py_unpacked(values: bytes | None) -> list[float] | None:
+    return None if values is None else np.frombuffer(values).tolist()
+
+
+@_udf("blob[]", "blob[]")
+def py_without_noise(errors: list[bytes]) -> list[bytes]:
+    return [row.tobytes() for row in without_noise(_rows(errors))]
+
+
 @_udf(
-    "double[], integer[], integer[], integer[], integer[], boolean, bigint, integer",
+    "double[], integer[], integer[], integer[], double[], boolean, bigint, integer",
     "struct(mae double, sd double, mae_5pct double, project_errors double[])",
 )
 def py_guessing(
     actual: list[float],
     fold: list[int],
     position: list[int],
-    train_from: list[int],
     train_to: list[int],
+    donated: list[float] | None,
     self_guess: bool,
     seed: int,
     repeat: int,
 ) -> Struct:
-    split = Split(*np.array([fold, position, train_from, train_to], dtype=np.int32))
-    found = guess(np.array([actual]), split, self_guess, seed, repeat)
+    split = Split(*np.array([fold, position, train_to], dtype=np.int32))
+    if donated:
+        actual, split = actual + donated, split.with_donors(len(donated))
+    found = guess(np.array(actual), split, self_guess, seed, repeat)
     return {name: values[0].tolist() for name, values in found._asdict().items()}
 
 
 @_udf(
-    "blob[], varchar, boolean",
-    "struct(p_unadjusted double[], p_adjusted double[], dominance bigint[], worse tinyint[])",
+    "blob[], varchar, varchar",
+    "struct(p_unadjusted blob, p_adjusted blob, dominance blob, worse blob, least_p double)[]",
 )
-def py_wilcoxon_pairs(errors: list[bytes], test: str, holm: bool) -> Struct:
+def py_wilcoxon_pairs(errors: list[bytes], test: str, correction: str) -> list[tuple]:
+    """For each method, its tests against those after it. Packed, millions of them stay small."""
     rows = _rows(errors)
-    p, excess = pairwise.rank_sum(rows) if test == "rank_sum" else pairwise.signed_rank(rows)
-    return {
-        "p_unadjusted": p.tolist(),
-        "p_adjusted": pairwise.holm(p).tolist() if holm else [],
-        "dominance": pairwise.dominance(rows)[np.triu_indices(len(rows), 1)].tolist(),
-        "worse": np.sign(excess).astype(int).tolist(),
-    }
+    count, n = rows.shape
+    p, worse = pairwise.wilcoxon(rows, test)
+    adjusted = pairwise.adjusted(p, correction)
+    dominance = pairwise.dominance(rows)[np.triu_indices(count, 1)].astype(np.float64)
+    least = pairwise.least_p(adjusted, n, test, correction)
+    columns = (p, None if correction == "none" else adjusted, dominance, worse)
+    ends = np.cumsum(range(count - 1, -1, -1)).tolist()
+    return [
+        (*(None if column is None else column[start:end].tobytes() for column in columns), least)
+        for start, end in zip([0, *ends], ends, strict=False)
+    ]
+
+
+@_udf(
+    "blob[], blob[], varchar, varchar, double",
+    "struct(p_value double, adjusted_p double, least_p double, worse tinyint, "
+    "a12 double, a12_low double, a12_high double)[]",
+)
+def py_paired_tests(
+    errors: list[bytes], rivals: list[bytes], test: str, correction: str, alpha: float
+) -> list[tuple]:
+    """Each of `errors` against the rival in the same place, corrected as one family."""
+    pairs = [without_noise(_rows([*pair])) for pair in zip(errors, rivals, strict=True)]
+    p, worse = np.hstack([pairwise.wilcoxon(pair, test) for pair in pairs])
+    adjusted = pairwise.adjusted(p, correction)
+    least = pairwise.least_p(adjusted, max(pair.shape[1] for pair in pairs), test, correction)
+    return [
+        (p[at], adjusted[at], least, int(worse[at]), *uncertainty.a12_interval(x, y, alpha))
+        for at, (x, y) in enumerate(pairs)
+    ]
+
+
+@_udf(
+    "blob[], blob[], double, bigint",
+    "struct(p_better double, p_equivalent double, p_worse double)[]",
+)
+def py_bayesian_tests(scores: list[bytes], rivals: list[bytes], rope: float, seed: int) -> list:
+    """Each of `scores`, in which lower is better, against the rival in the same place."""
+    gains = _rows(rivals) - _rows(scores)
+    shares = uncertainty.bayesian_signed_rank(gains, gains.shape[1], rope, seed)
+    return list(map(tuple, shares.tolist()))
 
 
 @_udf(
@@ -161,8 +210,8 @@ def py_error_ratios(
     rows = _rows(errors)
     if {len(repeat) for repeat in guesses} != {rows.shape[1]}:
         raise ValueError("a dataset's estimates are not for the projects that its splits test.")
-    low, high = error_ratio_interval(rows, np.mean(guesses, axis=0), alpha, seed).tolist()
-    return {"low": low, "high": high}
+    low, high = uncertainty.error_ratio_interval(rows, np.mean(guesses, axis=0), alpha, seed)
+    return {"low": low.tolist(), "high": high.tolist()}
 
 
 @_udf(

@@ -5,9 +5,10 @@ create or replace temp macro scott_knott(
     lists, design := 'blocked', alpha := 0.05, box_cox := false
 ) as py_scott_knott(lists::double[][], design, alpha, box_cox);
 
--- The two sides of every pair of a list's items, in the order in which Python tests them.
-create or replace temp macro firsts(items) as
-    flatten(list_transform(items, lambda item, place: repeat([item], len(items) - place)));
-
-create or replace temp macro seconds(items) as
-    flatten(list_transform(items, lambda item, place: items[place + 1:]));
+create or replace temp macro paired_tests(lists, rivals, test, correction, alpha) as py_paired_tests(
+    list_transform(lists, lambda errors: py_packed(errors)),
+    list_transform(rivals, lambda errors: py_packed(errors)),
+    test,
+    correction,
+    alpha
+);

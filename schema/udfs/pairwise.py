@@ -1,5 +1,6 @@
 """Wilcoxon's tests and Cliff's delta for all pairs of rows at once. P-values follow R 4.2."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,12 @@ BLOCK = 30_000  # differences at a time, so that every pass stays in the cache
 CLOSE = 2**25  # keys further apart than this differ within their first ten digits
 DECADES = 290
 _SCALE = 10.0 ** (9 + DECADES - np.arange(2 * DECADES + 1))
+
+
+def wilcoxon(rows: Floats, test: str) -> tuple[Floats, Floats]:
+    """Each pair's p-value, and 1 if the ranks put its first row higher, -1 if lower, else 0."""
+    p, excess = rank_sum(rows) if test == "rank_sum" else signed_rank(rows)
+    return p, np.sign(excess)
 
 
 def signed_rank(rows: Floats) -> tuple[Floats, Floats]:
@@ -112,11 +119,25 @@ def dominance(rows: Floats) -> Ints:
     return lower - lower.T
 
 
-def holm(p: Floats) -> Floats:
-    order = np.argsort(p)
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)
+def adjusted(p: Floats, correction: str) -> Floats:
+    """P-values under Holm's correction, Benjamini and Hochberg's, or none."""
+    if correction == "none":
+        return p
+    order, count = np.argsort(p), len(p)
+    found = np.empty_like(p)
+    if correction == "bh":
+        found[order[::-1]] = np.minimum.accumulate(p[order[::-1]] * count / np.arange(count, 0, -1))
+    else:
+        found[order] = np.maximum.accumulate(p[order] * np.arange(count, 0, -1))
+    return np.minimum(found, 1)
+
+
+def least_p(p: Floats, n: int, test: str, correction: str) -> float:
+    """The lowest that any of these adjusted p-values could have been, with n values in each row."""
+    n = min(n, 500)  # where it has long been as good as zero
+    least = 2 / (math.comb(2 * n, n) if test == "rank_sum" else 2**n)
+    # With ties, the normal approximation can go a little lower than the exact test.
+    return float(p.min(initial=min(least * len(p), 1) if correction == "holm" else least))
 
 
 def _levels(rows: Floats) -> Ints:

@@ -39,8 +39,8 @@ select
     method_set,
     method,
     points,
-    row_number() over (
-        partition by experiment, dataset, method_set order by points desc, mae, method
+    rank() over (
+        partition by experiment, dataset, method_set order by points desc, mae
     ) as position,
     optimistic,
 from totals;

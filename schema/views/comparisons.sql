@@ -1,25 +1,45 @@
 -- One row per dataset, measure and ordered pair of contestants: a two-sided Wilcoxon test on their
 -- per-project errors, and who won.
 --
--- p_value: The test's p-value, after Holm's correction if the experiment asks for it.
+-- p_value: The test's p-value, after the experiment's correction if it has one.
 -- cliffs_delta: From -1 to 1; negative when the method's errors are lower than the rival's.
--- outcome: For the method: tie if p_value >= alpha or the values are equal, else win or loss.
--- a12: The chance that an error of the method exceeds one of the rival, ties counting half.
--- magnitude: The size of Cliff's delta: negligible, small, medium or large.
+-- outcome: For the method: win or loss if p_value < alpha and the ranks agree with the values, else tie.
 -- p_unadjusted: The p-value before any correction.
--- value: The method's value of the measure.
--- rival_value: The rival's.
-with pairs as (
-    select experiment, dataset, vector, method, rival, p_unadjusted, p_adjusted, dominance, projects,
-    from stored_pairs
-    union all
-    select experiment, dataset, vector, rival, method, p_unadjusted, p_adjusted, -dominance, projects,
+with one_way as not materialized (
+    select
+        experiment,
+        dataset,
+        vector,
+        projects,
+        least_p,
+        place,
+        place + generate_subscripts(worse, 1) as rival_place,
+        unnest(coalesce(p_adjusted, p_unadjusted)) as p_value,
+        unnest(p_unadjusted) as p_unadjusted,
+        unnest(dominance) as dominance,
+        unnest(worse) as worse,
     from stored_pairs
 ),
 
+pairs as (
+    from one_way
+    union all
+    select * replace (
+        rival_place as place, place as rival_place, -dominance as dominance, -worse as worse
+    ),
+    from one_way
+),
+
 rivals as (
-    select experiment, dataset, measure, method as rival, value as rival_value, standing,
-    from measure_values
+    select
+        experiment,
+        dataset,
+        measure,
+        place as rival_place,
+        method as rival,
+        value as rival_value,
+        standing as rival_standing,
+    from stored_standings
 )
 
 select
@@ -28,23 +48,21 @@ select
     measure,
     method,
     rival,
-    coalesce(p_adjusted, p_unadjusted) as p_value,
+    p_value,
     dominance / (projects * projects) as cliffs_delta,
-    outcome_of(p_value, alpha, own.standing, rivals.standing) as outcome,
+    outcome_of(p_value, alpha, worse, standing, rival_standing, direction) as outcome,
     (cliffs_delta + 1) / 2 as a12,
-    case
-        when abs(cliffs_delta) < 0.147 then 'negligible'
-        when abs(cliffs_delta) < 0.33 then 'small'
-        when abs(cliffs_delta) < 0.474 then 'medium'
-        else 'large'
-    end as magnitude,
+    magnitude_of(cliffs_delta) as magnitude,
     p_unadjusted,
     value,
     rival_value,
-    own.optimistic,
+    datasets.optimistic,
+    least_p,
+    least_p < alpha as can_differ,
 from pairs
 inner join measure_definitions using (experiment, vector)
-inner join measure_values as own using (experiment, dataset, measure, method)
-inner join rivals using (experiment, dataset, measure, rival)
+inner join stored_standings using (experiment, dataset, measure, place)
+inner join rivals using (experiment, dataset, measure, rival_place)
 inner join experiments using (experiment)
+inner join datasets using (experiment, dataset)
 where in_contests

@@ -18,6 +18,8 @@
 -- synthetic: The projects are made up.
 -- restricted: Reports and exports show aggregates only, never projects.
 -- position: The dataset's place in the study.
+-- texts: The names of the columns of free text that the methods were given.
+-- donors: The datasets that it was estimated from; empty if from its own projects.
 with efforts as (
     select
         experiment,
@@ -55,5 +57,8 @@ select
     restricted,
     position,
     optimistic,
+    texts,
+    donors,
 from datasets
 inner join efforts using (experiment, dataset)
+where not is_donor

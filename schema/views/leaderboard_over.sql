@@ -38,8 +38,20 @@ entered as (
 held as (
     select experiment, count(*) as all_entries, count(distinct dataset) as all_datasets,
     from tallies
-    -- A sum over only the datasets that happen to be up to date would mislead.
-    where experiment in (select experiment from stored_signatures where part = 'overall')
+    group by experiment
+),
+
+ranked as (
+    select experiment, dataset,
+    from stored_signatures
+    where part = 'dataset'
+),
+
+pending as (
+    select experiment, count(distinct dataset) as datasets_pending,
+    from cell_status
+    left join ranked using (experiment, dataset)
+    where is_among(dataset, some_datasets) and (status = 'pending' or ranked.dataset is null)
     group by experiment
 )
 
@@ -49,14 +61,16 @@ select
     wins,
     ties,
     losses,
-    row_number() over (
-        partition by experiment order by losses + all_entries - entries, wins desc, method
+    rank() over (
+        partition by experiment order by losses + all_entries - entries, wins desc
     ) as position,
     wins - losses as wins_minus_losses,
     (all_entries - entries)::bigint as missed,
     datasets,
     all_datasets - datasets as datasets_missed,
     optimistic,
+    coalesce(datasets_pending, 0) as datasets_pending,
 from entered
 inner join held using (experiment)
+left join pending using (experiment)
 inner join experiment_flags() using (experiment)

@@ -4,7 +4,7 @@
 -- better: Which values are better, lower or higher.
 -- vector: The column of project_errors that its pairwise tests use.
 -- digits: Decimal places worth printing; null where that depends on the unit of effort.
--- in_contests: It counts in comparisons, win_tie_loss and the leaderboard.
+-- in_contests: It counts in comparisons, win_tie_loss and the leaderboard; see the study key measures.
 -- in_borda: It counts in the Borda count.
 -- ranked_as_mae: It restates MAE, and so takes MAE's ranks.
 -- custom: The study defined it.
@@ -23,14 +23,15 @@ select
     better,
     vector,
     digits,
-    in_contests,
+    coalesce(list_contains(experiments.measures, measure), in_contests) as in_contests,
     in_borda,
     ranked_as_mae,
     false as custom,
-    description,
+    built_in.description,
     place::bigint as position,
     optimistic,
 from experiment_flags()
+inner join experiments using (experiment)
 cross join built_in
 union all
 select
@@ -40,7 +41,7 @@ select
     better,
     vector,
     null as digits,
-    true as in_contests,
+    is_among(measure, experiments.measures) as in_contests,
     false as in_borda,
     false as ranked_as_mae,
     true as custom,
@@ -48,4 +49,5 @@ select
     {count} + row_number() over (partition by experiment order by measure) as position,
     optimistic,
 from experiment_flags()
+inner join experiments using (experiment)
 inner join custom_measures using (experiment)

@@ -1,6 +1,5 @@
 -- One row per dataset, contestant and measure: the long form of measures, with ranks.
 --
--- value: The measure's value.
 -- standing: What is ranked: rounded, lower is better, and infinite for a value that is not finite.
 -- rank: The rank on this dataset, from 1; tied methods share the average.
 -- position: The same, but tied methods share the best.
@@ -18,6 +17,13 @@ with long as (
     where contestant
 ),
 
+-- The size of an error in the unit of effort, and of a relative one, beside which noise is small.
+scales as (
+    select experiment, dataset, mean_of(actual) as effort, 1 as ratio,
+    from projects
+    group by experiment, dataset
+),
+
 standings as (
     select
         experiment,
@@ -26,12 +32,15 @@ standings as (
         measure,
         value,
         case
-            when ranked_as_mae and value is not null then standing_of(mae, 'lower')
-            else standing_of(value, better)
+            when custom or value is null then standing_of(value, better)
+            when ranked_as_mae then standing_of(beyond_noise(mae, effort), 'lower')
+            when vector = 'ae' then standing_of(beyond_noise(value, effort), better)
+            else standing_of(beyond_noise(value, ratio), better)
         end as standing,
         long.optimistic,
     from long
     inner join measure_definitions using (experiment, measure)
+    left join scales using (experiment, dataset)
 )
 
 select

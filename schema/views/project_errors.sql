@@ -1,16 +1,16 @@
 -- One row per dataset, method and project: its errors averaged over the repeats and rounded to ten
--- significant digits. Every test and grouping works on these.
+-- significant digits, or to zero below ten digits of the effort. Every test works on these.
 select
     experiment,
     dataset,
     method,
     project,
     any_value(actual) as actual,
-    significant(mean_error(ae)) as ae,
-    significant(mean_error(mre)) as mre,
-    significant(mean_error(mer)) as mer,
-    significant(mean_error(bre)) as bre,
-    significant(mean_error(ibre)) as ibre,
+    significant(beyond_noise(mean_error(ae), any_value(actual))) as ae,
+    significant(beyond_noise(mean_error(mre), 1)) as mre,
+    significant(beyond_noise(mean_error(mer), 1)) as mer,
+    significant(beyond_noise(mean_error(bre), 1)) as bre,
+    significant(beyond_noise(mean_error(ibre), 1)) as ibre,
     any_value(optimistic) as optimistic,
 from errors
 group by experiment, dataset, method, project

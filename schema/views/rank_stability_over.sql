@@ -35,8 +35,8 @@ select
     quantile_cont(rank, 0.75) as upper_quartile,
     max(rank) as worst_rank,
     count(*) filter (where is_best) as firsts,
-    row_number() over (
-        partition by experiment order by sum(rank) + all_past_last - sum(past_last), method
+    rank() over (
+        partition by experiment order by sum(rank) + all_past_last - sum(past_last)
     ) as position,
     optimistic,
 from ranks

@@ -14,9 +14,10 @@ from effortdb.schema.udfs.normality import box_cox_shape, normal_distance
 from support import reference
 
 OPTIONS = {
-    "default": {},
+    "default": {"direction": "measure"},  # the rule by which R counted
     "holm": {"correction": "holm", "design": "oneway", "strict_pred": True, "self_guess": True},
-    "rank_sum": {"test": "rank_sum"},
+    "rank_sum": {"test": "rank_sum", "direction": "measure"},
+    "bh": {"correction": "bh"},
 }
 MEASURE_OF = {"AE": "mae", "MRE": "mmre", "MER": "mmer", "BRE": "mbre", "IBRE": "mibre"}
 

@@ -70,7 +70,13 @@ def db(tmp_path_factory):
             "sliding",
             splits={"d": [([2, 0, 0, 1], [3, 0, 1, 2], [1, 0, 0, 0], [3, 0, 0, 2])]},
         )
-        fill(con, {f"d{seed}": made_up(15, 4, seed) for seed in range(9)}, "many")
+        fill(con, {f"d{seed}": made_up(15, 4, seed) for seed in range(9)}, "many", control="m1")
+        con.execute(
+            """insert into prediction_intervals
+            select result_id, repeat, project, 0.8, predicted - 3, predicted + 2
+            from cell_status inner join predictions using (result_id)
+            where experiment = 'kfold' and (repeat, project) <> (2, 4)"""
+        )
         schema.refresh(con)
     return path
 
@@ -160,7 +166,14 @@ def test_candidates_are_measured_but_never_ranked(db):
         for view in VIEWS
         if schema.query(f"from {view} as v where contains(v::varchar, '''method'': try')", db).rows
     }
-    assert listed == {"estimates", "errors", "project_errors", "measures", "cell_status"}
+    assert listed == {
+        "estimates",
+        "errors",
+        "project_errors",
+        "repeat_measures",
+        "measures",
+        "cell_status",
+    }
 
 
 def test_a_missed_contest_counts_as_a_loss(db):
@@ -237,6 +250,10 @@ def test_repeats_are_measured_apart_and_then_averaged(db):
     [found] = rows(db, "n, repeats, mae, mdae, sa", "measures", "kfold")
     sa = (1 - 26.75 / 45 + 1 - 4.25 / 35) / 2
     assert found == (4, 2, 15.5, 3.25, pytest.approx(sa))
+    each = rows(db, "repeat, mae, mdae", "repeat_measures", "kfold", "order by repeat")
+    assert each == [(1, 26.75, 3), (2, 4.25, 3.5)]
+    [spread] = rows(db, "mean, sd", "measure_spreads", "kfold", "where measure = 'mae'")
+    assert spread == pytest.approx((15.5, np.std([26.75, 4.25], ddof=1)))
     assert rows(db, "ae", "project_errors", "kfold", "order by project") == [
         (1,),
         (4,),
@@ -245,10 +262,21 @@ def test_repeats_are_measured_apart_and_then_averaged(db):
     ]
 
 
-def test_guessing_draws_only_from_the_training_window(db):
-    # 40 is guessed from 10 and 20, and 80 from 20 and 40.
+def test_guessing_draws_from_all_earlier_projects_whatever_the_window(db):
+    # 40 is guessed from 10 and 20, and 80 from 10, 20 and 40, although its window leaves out 10.
     [found] = rows(db, "n, mae, sd, mae_5pct", "guessing", "sliding")
-    assert found == (2, (25 + 50) / 2, pytest.approx(math.sqrt(25 + 100) / 2), (20 + 40) / 2)
+    sd = math.sqrt(np.var([30, 20]) + np.var([70, 60, 40])) / 2
+    assert found == pytest.approx((2, (25 + 170 / 3) / 2, sd, (20 + 40) / 2))
+
+
+def test_ranges_are_scored_over_the_estimates_that_have_one(db):
+    # Of seven ranges, each 5 wide, four miss their efforts: by 1, 97, 4 and 8.
+    columns = "level, n, coverage, relative_width, interval_score, unranged"
+    [found] = rows(db, columns, "interval_measures", "kfold")
+    assert found == pytest.approx((0.8, 4, 3 / 7, 5 / 20, 5 + 10 * 110 / 7, 1 / 8))
+    assert rows(db, "actual, low, high, covered", "intervals", "kfold", "where project = 4") == [
+        (80, 177, 182, False)
+    ]
 
 
 def test_selections(db):

@@ -25,14 +25,12 @@ def test_mean_absolute_errors(count, sizes):
     actual, *predicted = np.random.default_rng(count).lognormal(5, 2, (count + 1, starts[-1]))
     means = np.add.reduceat(np.abs(actual - predicted), starts[:-1], axis=1) / sizes
     expected = [[float(f"{mean:.9e}") for mean in row] for row in means.T]
-    found = schema.mean_absolute_errors(actual, predicted, starts)
+    found = schema.losses(actual, predicted, starts)
     np.testing.assert_allclose(found, expected, rtol=1e-15)
 
 
 def test_noise_does_not_separate_equal_candidates():
-    [[first, second]] = schema.mean_absolute_errors(
-        [1, 1], [[1.3, 2], [1.1 + 0.2 + 1e-15, 2]], [0, 2]
-    )
+    [[first, second]] = schema.losses([1, 1], [[1.3, 2], [1.1 + 0.2 + 1e-15, 2]], [0, 2])
     assert first == second == 0.65
 
 
@@ -41,7 +39,7 @@ def test_noise_does_not_separate_equal_candidates():
 )
 def test_bad_arrays_are_refused(predicted, starts):
     with pytest.raises(ValueError, match=r"NaN|shape|at least one"):
-        schema.mean_absolute_errors([1, 2], predicted, starts)
+        schema.losses([1, 2], predicted, starts)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_a_step_opens_with_its_inputs_and_no_later_step_writes_them(step):
 
 @pytest.mark.parametrize(
     ("view", "test"),
-    [("win_tie_loss", "pairwise.signed_rank"), ("scott_knott", "grouping.scott_knott")],
+    [("win_tie_loss", "pairwise.wilcoxon"), ("scott_knott", "grouping.scott_knott")],
 )
 def test_a_view_names_the_way_to_its_test(view, test):
     text, wanted = sources.source(f"views/{view}"), read(f"views/{view}")

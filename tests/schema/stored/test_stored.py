@@ -10,7 +10,7 @@ from effortdb.schema.stored import steps
 
 DATA = {"a": made_up(), "b": made_up(20), "c": made_up(12)}
 PER_DATASET = "comparisons win_tie_loss scott_knott scott_knott_esd normality sa_intervals friedman"
-OVERALL = "leaderboard overall_friedman overall_ranks overall_comparisons"
+OVERALL = "bayesian_comparisons overall_friedman overall_ranks overall_comparisons"
 BIAS = ("bias", "abs(avg(predicted - actual))", "lower", "ae")
 
 
@@ -45,6 +45,7 @@ def test_invalidating_a_dataset_removes_what_depends_on_it_and_no_more(con):
     for view in OVERALL.split():
         assert column(con, f"from {view}") == [], view
     assert column(con, "select count(sa) from measures") == [12]
+    assert column(con, "select distinct (datasets, datasets_pending) from leaderboard") == [(2, 1)]
     schema.refresh(con)
     assert everything(con) == before
 
@@ -73,6 +74,11 @@ def test_a_shared_result_invalidates_every_experiment_that_uses_it(con):
     [
         "update experiments set test = 'rank_sum'",
         "update experiments set seed = 2",
+        "update experiments set direction = 'measure'",
+        "update experiments set measures = ['bias']",
+        "update experiments set control = 'm2'",
+        "update experiments set rope = 0.3",
+        "update datasets set donors = ['b'] where dataset = 'a'",
         "update experiments set self_guess = true",
         "update methods set kind = 'candidate' where method = 'm1'",
         "delete from cells where method = 'm2' and dataset = 'b'",

@@ -1,12 +1,12 @@
 -- Inputs: project_errors
 -- Each cell's errors in project order, so that all cells of a dataset are paired. They are packed
 -- once, because handing a list to Python costs far more than handing it bytes.
-create temp table if not exists vectors (
+create temp table if not exists packed_errors (
     experiment varchar, dataset varchar, method varchar, projects bigint,
     ae blob, mre blob, mer blob, bre blob, ibre blob,
 );
 
-insert into vectors
+insert into packed_errors
 select
     experiment,
     dataset,
