@@ -164,7 +164,8 @@ def _holder(message: str) -> str | None:
         return f"another connection in this same process (PID {os.getpid()})"
     if named := re.search(r"(?:lock is held|already open) in\s+(.*?\(?PID \d+\)?)", message, re.S):
         return named[1]
-    return "another program" if "Could not set lock" in message else None
+    unnamed = "could not set lock|sharing violation|used by another process"
+    return "another program" if re.search(unnamed, message, re.I) else None
 
 
 def _unreadable(file: Path, message: str) -> DatabaseError:

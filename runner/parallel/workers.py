@@ -19,7 +19,7 @@ from typing import IO, Any
 
 from ..study.errors import WorkerDied
 
-_MESSAGE = b"\0"  # anything else on a worker's pipe is the traceback of its death
+_MESSAGE = b"\0"  # anything else on a worker's pipe is a traceback from faulthandler
 _SET_PARENT_DEATH_SIGNAL = 1
 _ONE_THREAD = dict.fromkeys(
     (f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")), "1"
@@ -30,7 +30,8 @@ _replies: IO[bytes] | None = None
 class Workers:
     """Runs calls in child processes, starting one for each call that finds none idle."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str | None = None) -> None:
+        self._folder = folder
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
@@ -52,6 +53,10 @@ class Workers:
         if isinstance(reply, str):
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)
+            with self._lock:  # whatever killed this one may be killing the idle ones too
+                idle, self._idle = self._idle, []
+            for other in idle:
+                self._end(other)
             raise WorkerDied(self._end(process), reply)
         with self._lock:
             self._idle.append(process)
@@ -75,16 +80,24 @@ class Workers:
         with self._lock:
             if self._closed:
                 raise WorkerDied(0, "")
+            while self._idle and self._idle[-1].poll() is not None:
+                self._end(self._idle.pop())
             return self._idle.pop() if self._idle else self._start(warm=False)
 
     def _start(self, warm: bool) -> "subprocess.Popen[bytes]":
-        code = f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as w; w.serve({warm})"
+        code = (
+            "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+            f"sys.path[:] = {sys.path!r}; import {__name__} as w; w.serve({warm})"
+        )
         process = subprocess.Popen(
             [sys.executable, "-P", "-c", code],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1", "PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
+            cwd=self._folder,
+            # Ctrl-C is the parent's to handle. The second line says so on Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._all.add(process)
         return process
@@ -110,15 +123,16 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 
 def _receive(pipe: IO[bytes]) -> bytes | str:
     """A whole message or, if the other side has gone, whatever it wrote as it died."""
+    text = bytearray()
     try:
-        head = pipe.read(9)
-        if not head.startswith(_MESSAGE):
-            return (head + pipe.read()).decode(errors="replace")
-        size = int.from_bytes(head[1:])
-        message = pipe.read(size)
-    except ValueError:  # closed by another thread
+        # On Windows, faulthandler also reports native exceptions that the code goes on to handle.
+        while (byte := pipe.read(1)) not in (_MESSAGE, b""):
+            text += byte
+        head = pipe.read(8)
+        message = pipe.read(size := int.from_bytes(head))
+    except (OSError, ValueError):  # closed by another thread
         return ""
-    return message if len(head) == 9 and len(message) == size else ""
+    return message if len(head) == 8 and len(message) == size else text.decode(errors="replace")
 
 
 @contextmanager
@@ -138,6 +152,7 @@ def serve(warm: bool) -> None:
     requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # an estimator's prints must reach neither the pipe nor the results
+    sys.stdout = sys.stderr  # which escapes what its encoding lacks
     faulthandler.enable(_replies, all_threads=False)
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

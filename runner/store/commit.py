@@ -47,7 +47,7 @@ def _commit_files(con: Connection, paths: list[Path]) -> None:
         with transaction(con):
             _commit(con, [journal.read(path) for path in paths[:count]])
         for path in paths[:count]:
-            path.unlink(missing_ok=True)
+            journal.remove(path)
         paths = paths[count:]
 
 

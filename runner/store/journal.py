@@ -4,6 +4,7 @@ Everything that a run stores passes through here first. So neither a kill nor an
 holding the database loses a finished cell, and whoever writes next commits what is waiting.
 """
 
+import itertools
 import json
 import os
 import time
@@ -24,6 +25,7 @@ _EMPTY = vars(Result(fingerprint=""))
 # A result's arrays are kept as arrays, and its other fields as JSON.
 _ARRAYS = [name for name, value in _EMPTY.items() if isinstance(value, np.ndarray)]
 _FACTS = [name for name in _EMPTY if name not in _ARRAYS]
+_count = itertools.count()
 _BY_LEVEL = ("low", "high")  # flattened, since results differ in their number of levels
 
 
@@ -44,7 +46,8 @@ def put(db: Path, batch: Batch) -> None:
         arrays[f"{name}_ends"] = np.cumsum([part.shape[-1] for part in parts])
     text = json.dumps({**batch._asdict(), "results": facts}).encode()
     folder = waiting_folder(db)
-    partial = folder / f"{time.time_ns():020d}-{os.getpid()}.partial"
+    # The count keeps files apart, and in order, where the clock is as coarse as Windows's.
+    partial = folder / f"{time.time_ns():020d}-{os.getpid()}-{next(_count):09d}.partial"
     while True:
         folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # another run has just tidied the empty folder away
@@ -66,7 +69,8 @@ def files(db: Path) -> list[Path]:
 
 def read(path: Path) -> Batch:
     try:
-        with np.load(path, allow_pickle=False) as file:
+        # Opened here, since NumPy leaves a damaged file open and Windows cannot rename it then.
+        with path.open("rb") as raw, np.load(raw, allow_pickle=False) as file:
             batch = json.loads(file["facts"].tobytes())
             for name in set(_ARRAYS) & set(file):
                 parts = np.split(file[name], file[f"{name}_ends"][:-1], axis=-1)
@@ -87,6 +91,14 @@ def _result(choices: list[list[Any]], levels: Sequence[float] = (), **fields: An
     for name in fields.keys() & _BY_LEVEL:
         fields[name] = fields[name].reshape(len(levels), -1) if levels else _EMPTY[name]
     return Result(**fields, levels=tuple(levels), choices=[Choice(*one) for one in choices])
+
+
+def remove(path: Path) -> None:
+    for _ in range(100):
+        with suppress(PermissionError):  # on Windows, while another run is reading it
+            return path.unlink(missing_ok=True)
+        time.sleep(0.05)
+    return path.unlink(missing_ok=True)
 
 
 def tidy(db: Path) -> None:

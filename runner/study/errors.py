@@ -31,7 +31,7 @@ class WorkerDied(Exception):
 
     @property
     def timed_out(self) -> bool:
-        return self.traceback.startswith("Timeout")
+        return "Timeout (" in self.traceback
 
     def __str__(self) -> str:
         if self.status < 0:

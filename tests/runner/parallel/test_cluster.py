@@ -52,7 +52,7 @@ def cluster(folder, count, **variables):
         ]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(count, timeout=120)
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
@@ -63,7 +63,7 @@ def test_a_cluster_gives_the_same_bits_although_a_worker_is_killed(tmp_path):
     study = write_study(tmp_path, BODY)
     expected = predictions(run(study, tmp_path / "local.duckdb", jobs=2).db)
     (tmp_path / "fits").unlink()
-    with cluster(tmp_path / "elsewhere", 2) as (address, workers):
+    with cluster(tmp_path / "elsewhere", 2) as (address, (_, *workers)):
         process = start(tmp_path, "run", "study.toml", "--scheduler", address)
         until(lambda: len({pid for _, pid in fits(tmp_path)}) == 2)
         (tmp_path / "mine.py").unlink()  # the workers must have been sent it
@@ -79,6 +79,24 @@ def test_a_cluster_gives_the_same_bits_although_a_worker_is_killed(tmp_path):
     assert predictions(db) == expected, errors
     assert rows(db, "select method from cell_status where status <> 'done'") == [("crash",)]
     assert not list((tmp_path / "elsewhere").glob("*.duckdb*"))
+
+
+def test_a_killed_client_leaves_no_process_and_a_killed_scheduler_is_named(tmp_path):
+    write_study(tmp_path, '[[methods]]\nlearner = { use = "mine:Mean", pause = 600 }')
+    with cluster(tmp_path / "elsewhere", 1) as (address, (scheduler, worker)):
+        client = start(tmp_path, "run", "study.toml", "--scheduler", address)
+        until(lambda: fits(tmp_path))
+        client.kill()
+        client.communicate()
+        until(lambda: not psutil.Process(worker.pid).children(), 30)
+
+        client = start(tmp_path, "run", "study.toml", "--scheduler", address)
+        until(lambda: len(fits(tmp_path)) == 2)
+        scheduler.kill()
+        _, errors = client.communicate(timeout=120)
+    assert client.returncode == 1
+    assert errors.endswith("The Dask scheduler is gone. The same command resumes the run.\n")
+    assert "Traceback" not in errors
 
 
 def test_a_worker_with_other_versions_is_refused(tmp_path):
