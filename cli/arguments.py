@@ -303,10 +303,16 @@ def _reading(add: Any) -> None:
         ("features", "use only these columns"),
         ("drop", "leave these columns out"),
         ("categorical", "columns of numbers that are really codes"),
+        ("text", "columns of free text, such as titles (default: found by themselves)"),
+        ("known", "keep these suspected columns, which are known before the work after all"),
         ("accept", "keep these columns although they seem to give effort away"),
     ):
         add(f"--{name}", metavar="COLUMN", action="extend", nargs="+", help=summary)
     add("--id", metavar="COLUMN", help="the column that names each project")
+    add("--expert", metavar="COLUMN", help="the team's own estimate (default: found by its name)")
+    add("--started", metavar="COLUMN", help="the date on which each project started")
+    add("--finished", metavar="COLUMN", help="the date on which each project finished")
+    add("--ordered", action="store_const", const=True, help="the rows are in the order of the work")
     add("--one-row-per", metavar="COLUMN", help="keep the first row of each value of this column")
     add("--where", metavar="SQL", help="use only the rows that meet this condition")
     _file(add)

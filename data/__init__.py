@@ -1,11 +1,12 @@
 """The catalogue of public datasets, the demo histories, and readers for users' own files."""
 
 from .dataset import DataError, Dataset, Feature, NewProjects, Source
-from .history.load import load_own
-from .history.new_projects import load_new
+from .history.assemble import assemble
+from .history.load import read_history
+from .history.new_projects import load_new, read_together
 from .history.starter import starter_study
 from .predictions import read_columns
-from .public.catalogue import catalogue, catalogue_names, load_public
+from .public.catalogue import catalogue, catalogue_names, read_public
 from .read.decoding import decode
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "decode",
     "load",
     "load_new",
+    "load_with_new",
     "read_columns",
     "starter_study",
 ]
@@ -26,4 +28,13 @@ __all__ = [
 
 def load(source: Source) -> Dataset:
     """Read a catalogue dataset, a file or a frame. Raises DataError, naming the cause."""
-    return load_public(source) if source.is_public else load_own(source)
+    return assemble(read_public(source) if source.is_public else read_history(source))
+
+
+def load_with_new(history: Source, new: Source) -> tuple[Dataset, NewProjects]:
+    """Read a history and the projects to estimate from it.
+
+    A column that those projects do not have yet is left out of both, so that no backtest counts on
+    it. The history's dates are found by their names.
+    """
+    return read_together(read_public(history) if history.is_public else read_history(history), new)

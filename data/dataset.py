@@ -24,10 +24,17 @@ class Source:
     features: tuple[str, ...] | None = None  # None: every usable column
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()  # columns of numbers that are really codes
+    text: tuple[str, ...] | None = None  # free text; None: found by itself
+    known: tuple[str, ...] = ()  # suspected columns that are known before the work after all
     accept: tuple[str, ...] = ()  # leaking or late columns to keep anyway
+    expert: str | None = None  # the team's own estimate; None: found by its name
+    group: str | None = None  # the column that validation goes by, which is then no feature
     id: str | None = None
     started: str | None = None
     finished: str | None = None
+    ordered: bool = False  # whether the rows are in the order of the work
+    # Whether the target is fixed when the work starts. None: if it is named as story points.
+    set_at_start: bool | None = None
     where: str | None = None  # a SQL condition on the file's columns
     one_row_per: str | None = None  # keep the first row of each value of this column
     sheet: str | None = None
@@ -53,6 +60,7 @@ class Feature:
     levels: tuple[str, ...] = ()  # a category's words, sorted; `x` holds their positions
     words: tuple[tuple[str, float], ...] = ()  # the numbers given to ratings or to yes and no
     is_date: bool = False  # `x` holds days since 1970
+    is_estimate: bool = False  # of effort, so that zero means that none was made
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -66,6 +74,7 @@ class Dataset:
     effort: NDArray[np.float64]
     labels: tuple[str, ...] | None = None  # the id column, if there is one
     # Days since 1970, or the column's own numbers where it holds years; NaN where missing.
+    # A start is the earliest moment that its cell can mean, and a finish the latest.
     started: NDArray[np.float64] | None = None
     finished: NDArray[np.float64] | None = None
     unit: str = ""
@@ -83,6 +92,8 @@ class Dataset:
     groups: tuple[str, ...] | None = None  # the values of the column that validation goes by
     group_column: str | None = None
     ordered: bool = False  # whether the rows are in the order of the work
+    set_at_start: bool = False  # whether the target is known from the start, as story points are
+    started_column: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,3 +103,7 @@ class NewProjects:
     labels: tuple[str, ...]
     x: NDArray[np.float64]  # [projects, the history's features]; NaN where missing
     notes: tuple[str, ...] = ()
+    texts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as the history's
+    expert: NDArray[np.float64] | None = None
+    started: NDArray[np.float64] | None = None  # NaN where a project has no date yet
+    new_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # that the history lacks

@@ -1,99 +1,114 @@
-"""The dataset that follows from a history's roles, and the notes that explain it."""
+"""The dataset that follows from a history's roles."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...messages import listed
-from ..clean.columns import category_codes
 from ..dataset import DataError, Dataset, Feature
 from ..names import suggests
-from ..spelling import quote
-from .roles import DROPPED, History, choose_features
+from .expert import estimates, find_expert, is_estimate
+from .notes import assumptions, left_out_note, reasons
+from .periods import periods
+from .roles import History, choose_columns
 from .rows import labels
 
 
-def assemble(history: History) -> Dataset:
+def assemble(history: History, *, may_be_empty: bool = False) -> Dataset:
     source, reader, rows = history.source, history.reader, history.rows
-    chosen, left_out = choose_features(history)
-    reasons = {history.name(i): reason for i, reason in left_out.items()}
-    if not chosen:
-        why = listed((f"{quote(name)} ({reason})" for name, reason in reasons.items()), 12)
+    chosen, left_out = choose_columns(history)
+    note = left_out_note(history, left_out)
+    if not (chosen or may_be_empty):
         raise DataError(
-            f"{reader.table.place} has no column to estimate from. "
-            + (f"Left out: {why}. " if why else "")
-            + "Add one that is known before a project starts, such as its size"
-            + (", or keep one with `accept`." if history.optimistic else ".")
+            f"{reader.table.place} has no column to estimate from. Add one that is known before a "
+            f"project starts, such as its size or a description. {note}".strip()
         )
     categories = history.category | history.find_all(source.categorical)
     if source.categories == "codes":
         categories = set()
-    features, values = zip(*(_feature(history, i, i in categories) for i in chosen), strict=True)
-    started, finished = (
-        None if index is None else reader.checked(index, rows, reader.dates(index))
-        for index in (history.started, history.finished)
+    plain = [i for i in chosen if i not in history.texts]
+    expert = _expert(history, [i for i in plain if i not in categories], left_out)
+    features = [_feature(history, i, i in categories, i == expert) for i in plain]
+    started, finished = periods(history)
+    group, target = history.find(source.group), history.name(history.target)
+    used = chosen if expert is None or expert in chosen else [*chosen, expert]
+    fields: dict[str, Any] = {
+        "name": source.name,
+        "target": target,
+        "features": tuple(feature for feature, _ in features),
+        "x": np.column_stack([values for _, values in features] or [np.empty((len(rows), 0))]),
+        "effort": history.effort(),
+        "texts": {
+            history.name(i): tuple(reader.texts(i, rows)) for i in chosen if i in history.texts
+        },
+        "labels": None if history.id is None else labels(reader, rows, history.id),
+        "expert": None if expert is None else _estimates(history, expert),
+        "groups": None if group is None else _groups(history, group),
+        "started": started,
+        "finished": finished,
+        "ordered": source.ordered,
+        "set_at_start": source.set_at_start,
+        "unit": source.unit or "",
+        "left_out": reasons(history, left_out),
+        "accepted": tuple(history.name(i) for i in used if i in history.optimistic),
+        "restricted": source.restricted,
+    }
+    if source.set_at_start is None:
+        fields["set_at_start"] = suggests(target, "story points")
+    columns = {
+        "id": history.id,
+        "expert_column": expert,
+        "group_column": group,
+        "started_column": history.started,
+    }
+    fields |= {key: history.name(index) for key, index in columns.items() if index is not None}
+    dataset = Dataset(**fields | history.facts)
+    assumed = [] if source.is_public else assumptions(history, dataset)
+    return replace(
+        dataset, notes=tuple(filter(None, (*reader.table.notes, *history.notes, note, *assumed)))
     )
-    dataset = Dataset(
-        name=source.name,
-        target=history.name(history.target),
-        features=features,
-        x=np.column_stack(values),
-        effort=history.effort(),
-        id=None if history.id is None else history.name(history.id),
-        labels=None if history.id is None else labels(reader, rows, history.id),
-        started=started,
-        finished=finished,
-        unit=source.unit or "",
-        left_out=reasons,
-        accepted=tuple(history.name(i) for i in chosen if i in history.optimistic),
-        restricted=source.restricted,
-    )
-    notes = [*reader.table.notes, *history.notes, *_left_out_notes(history, left_out)]
-    if not source.is_public:
-        notes += _assumptions(history, dataset)
-    return replace(dataset, notes=tuple(notes))
 
 
-def _feature(history: History, index: int, is_category: bool) -> tuple[Feature, NDArray]:
+def _expert(history: History, features: list[int], left_out: dict[int, str]) -> int | None:
+    """An estimate that the study names stands, even as no feature, unless it is late."""
+    source, index = history.source, history.expert
+    if index is None:
+        return None if source.is_public else find_expert(history, features)
+    if index not in left_out:
+        return index
+    if index in history.optimistic:
+        return index if index in history.find_all(source.accept) else None
+    is_late = index in history.suspected and index not in history.find_all(source.known)
+    return index if source.expert and not is_late else None
+
+
+def _estimates(history: History, index: int) -> NDArray[np.float64]:
+    return estimates(history.reader.checked(index, history.rows, history.reader.numbers(index)))
+
+
+def _groups(history: History, index: int) -> tuple[str, ...]:
+    """Each row's group in one spelling, or "" where it has none."""
+    levels, codes = history.codes(index)
+    return tuple(levels[int(code)] if code == code else "" for code in codes.tolist())
+
+
+def _feature(
+    history: History, index: int, is_category: bool, is_expert: bool
+) -> tuple[Feature, NDArray]:
     name, column = history.name(index), history.reader[index]
+    if is_expert:
+        return Feature(name, "numeric", is_estimate=True), _estimates(history, index)
     if is_category or column.kind == "text":
-        levels, values = category_codes(history.words(index))
+        levels, values = history.codes(index)
         return Feature(name, "category", levels), values
-    is_rating = column.kind == "scale" and "yes" not in column.scale
-    kind = "ordinal" if is_rating or index in history.ordinal else "numeric"
     try:
         values = history.reader.checked(index, history.rows)
     except DataError as error:
         raise DataError(f"{error} `drop` leaves the whole column out.") from None
+    is_own_number = column.kind == "number" and not history.source.is_public
+    if is_own_number and is_estimate(name, history.name(history.target)) and not (values < 0).any():
+        return Feature(name, "numeric", is_estimate=True), estimates(values)  # in another unit
+    is_rating = column.kind == "scale" and "yes" not in column.scale
+    kind = "ordinal" if is_rating or index in history.ordinal else "numeric"
     return Feature(name, kind, (), tuple(column.scale.items()), column.kind == "date"), values
-
-
-def _left_out_notes(history: History, left_out: dict[int, str]) -> Iterator[str]:
-    """A note for each reason that a column was left out, where the study may not expect it."""
-    source = history.source
-    named = unexpected = history.find_all(source.features)
-    if source.features is None and not source.is_public:
-        unexpected = set(left_out) - history.find_all((source.id, source.started, source.finished))
-    reasons = {i: why for i, why in left_out.items() if i in unexpected and why != DROPPED}
-    for reason in dict.fromkeys(reasons.values()):
-        names = (quote(history.name(i)) for i in reasons if reasons[i] == reason)
-        yield f"Left out {listed(names)} ({reason})."
-    if any(i in history.optimistic and (i in named or i not in history.ids) for i in reasons):
-        yield "To keep such a column, name it in `accept`; results are then optimistic."
-
-
-def _assumptions(history: History, dataset: Dataset) -> list[str]:
-    """What was assumed about a user's features."""
-    kinds = {feature.name: feature.kind for feature in dataset.features}
-    coded = [n for n in map(history.name, sorted(history.coded)) if kinds.get(n) == "category"]
-    late = [name for name in kinds if suggests(name, "late") and not suggests(name, "planned")]
-    late = [n for n in late if history.source.features is None and n not in dataset.accepted]
-    gaps = zip(kinds, np.isnan(dataset.x).sum(axis=0).tolist(), strict=True)
-    remarks = {
-        "Read as categories, since their names suggest codes: {}.": list(map(quote, coded)),
-        "If known only once a project has ended, `drop` these: {}.": list(map(quote, late)),
-        "Missing values: {}.": [f"{count:,} in {quote(name)}" for name, count in gaps if count],
-    }
-    return [text.format(listed(items)) for text, items in remarks.items() if items]

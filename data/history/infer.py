@@ -1,6 +1,4 @@
-"""What each column of a user's history holds: an id, a date, a category or a quantity."""
-
-from collections import Counter
+"""What each column of a user's history holds: an id, a date, text, a category or a quantity."""
 
 import numpy as np
 
@@ -10,18 +8,21 @@ from ..clean.ratings import multipliers, off_scale
 from ..leaks.evidence import median
 from ..names import suggests
 from ..spelling import quote
+from .prose import is_prose
+from .repeats import repeats_projects
 from .roles import DATE, LATE, History
-from .rows import first_of_each, repeats_projects
 
 _MOST_LEVELS = 250
+_MOST_GROUPS = 2_000  # people, teams and components, which say much about a task
 _LABELS = "text that differs in nearly every row"
 
 
 def infer_roles(history: History) -> None:
     reader = history.reader
     declared = history.find_all(history.source.categorical)
+    history.texts = history.find_all(history.source.text)
     for index, name in enumerate(reader.table.names):
-        if index == history.target:
+        if index == history.target or index in history.texts:
             continue
         if index == history.id:
             history.unusable[index] = "the id"
@@ -33,8 +34,10 @@ def infer_roles(history: History) -> None:
             history.optimistic[index] = LATE
         elif _is_date(reader, index, index == history.started):
             history.unused[index] = DATE
-        elif index in declared:
+        elif index in declared or index == history.expert:
             continue
+        elif is_prose(history, index):
+            history.texts.add(index)
         elif _is_id(history, index):
             history.optimistic[index] = "an id"
             history.ids.append(index)
@@ -48,14 +51,20 @@ def infer_roles(history: History) -> None:
 
 def label_column(history: History) -> int | None:
     """The first id that never repeats, or else a column of names."""
-    unique = (i for i in history.ids if len(first_of_each(history, i)) == len(history.rows))
+    unique = (i for i in history.ids if _variety(history, i) == 1)
     return next(unique, next((i for i, why in history.unused.items() if why == _LABELS), None))
+
+
+def _variety(history: History, index: int) -> float:
+    """The number of different values, as a share of the filled cells."""
+    levels, codes = history.codes(index)
+    return len(levels) / max(np.isfinite(codes).sum(), 1)
 
 
 def _is_date(reader: Reader, index: int, is_declared: bool) -> bool:
     """A spreadsheet's serial numbers pass for dates only where the name or the study says so."""
     name = reader.table.names[index]
-    is_amount = any(suggests(name, hint) for hint in ("size", "effort", "cost"))  # Delivered LOC
+    is_amount = suggests(name, "size", "effort", "cost")  # Delivered LOC
     is_named = suggests(name, "date") and (is_declared or "date" in name.lower() or not is_amount)
     if reader[index].kind == "number" and is_named:
         column = reader.dates(index)
@@ -64,20 +73,29 @@ def _is_date(reader: Reader, index: int, is_declared: bool) -> bool:
 
 
 def _is_coded(history: History, index: int) -> bool:
-    name = history.name(index)
-    is_whole = history.reader[index].kind == "number" and not (history.values(index) % 1 > 0).any()
-    return is_whole and (suggests(name, "code") or suggests(name, "id"))
+    """Whether whole numbers stand for people, teams or kinds."""
+    name, values = history.name(index), history.values(index)
+    if history.reader[index].kind != "number" or (values % 1 > 0).any():
+        return False
+    # "Team" may hold its size, but not if all teams are numbered 101 to 108.
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    is_numbered = suggests(name, "group") and 100 <= low < high < 1.5 * low
+    return bool(is_numbered) or suggests(name, "code", "id")
 
 
 def _is_id(history: History, index: int) -> bool:
     name, column = history.name(index), history.reader[index]
     if suggests(name, "id") and not (history.values(index) % 1 > 0).any():
-        words = [word for word in history.words(index) if word]
-        return len(set(words)) >= 0.8 * len(words) or repeats_projects(history, index)
-    if column.kind != "number" or suggests(name, "size") or suggests(name, "year"):
+        return _variety(history, index) >= 0.8 or repeats_projects(history, index)
+    if column.kind != "number" or suggests(name, "size", "year"):
         return False
-    # A running number, whatever the order of the rows. Rows that are set aside have theirs too.
-    known = column.values[~np.isnan(column.values)]
+    # Unfinished rows have their numbers too, but copies that were set aside repeat them.
+    return _runs(column.values) or (len(history.rows) >= 10 and _runs(history.values(index)))
+
+
+def _runs(values: np.ndarray) -> bool:
+    """Whether this is a running number, whatever the order of the rows."""
+    known = values[~np.isnan(values)]
     if len(known) < 5 or (known % 1).any():
         return False
     if len(known) < 10:
@@ -87,10 +105,9 @@ def _is_id(history: History, index: int) -> bool:
 
 
 def _infer_category(history: History, index: int) -> None:
-    words = history.words(index)
-    if reason := _why_no_category(words):
+    if reason := _why_no_category(history, index):
         history.unused[index] = reason
-    elif odd := off_scale(words):
+    elif odd := off_scale(history.words(index)):
         history.notes.append(
             f"{quote(history.name(index))} is read as a category, not as ratings or as yes and no, "
             f"because it also holds {listed(map(quote, odd))}."
@@ -100,13 +117,12 @@ def _infer_category(history: History, index: int) -> None:
         history.category.add(index)
 
 
-def _why_no_category(words: list[str | None]) -> str | None:
-    counts = Counter(word.casefold() for word in words if word)
-    levels, filled = len(counts), counts.total()
-    if levels < 2:
-        return "the same in every row" if filled == len(words) else "one value at most"
-    if sum(map(len, counts)) > 40 * levels and levels > 0.3 * filled:
-        return "free text"
-    if levels > (0.5 if levels > 20 else 0.8) * filled:
+def _why_no_category(history: History, index: int) -> str | None:
+    levels, codes = history.codes(index)
+    count, is_group = len(levels), suggests(history.name(index), "group")
+    if count < 2:
+        return "one value at most" if np.isnan(codes).any() else "the same in every row"
+    if _variety(history, index) > (0.5 if count > 20 else 0.8):
         return _LABELS
-    return f"text with {levels:,} different values" if levels > _MOST_LEVELS else None
+    too_many = count > (_MOST_GROUPS if is_group else _MOST_LEVELS)
+    return f"text with {count:,} different values" if too_many else None

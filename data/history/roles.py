@@ -1,12 +1,13 @@
 """A history while it is being read: the rows that count, and what each column is for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clean.columns import Reader, Rows
+from ..clean.columns import Reader, Rows, category_codes
 from ..dataset import DataError, Source
 from ..read.table import filled
 from ..spelling import quote
@@ -27,14 +28,19 @@ class History:
     id: int | None = None
     started: int | None = None
     finished: int | None = None
+    expert: int | None = None  # declared, not found
+    texts: set[int] = field(default_factory=set)
     ordinal: set[int] = field(default_factory=set)
     category: set[int] = field(default_factory=set)
     coded: set[int] = field(default_factory=set)  # categories only by their names
     ids: list[int] = field(default_factory=list)  # found, not declared
     optimistic: dict[int, str] = field(default_factory=dict)  # until `accept` names it
-    unused: dict[int, str] = field(default_factory=dict)  # until `features` or `accept` names it
+    suspected: dict[int, str] = field(default_factory=dict)  # until the study names it in any way
+    unused: dict[int, str] = field(default_factory=dict)  # likewise, but not for being late
     unusable: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)  # fields of the dataset, such as `credit`
+    _cache: dict[tuple[str, int], tuple[Rows, Any]] = field(default_factory=dict)
 
     def find(self, name: str | None) -> int | None:
         return self.reader.table.find(name) if name else None
@@ -46,7 +52,20 @@ class History:
         return self.reader.table.names[index] or f"column {index + 1}"
 
     def words(self, index: int) -> list[str | None]:
-        return self.reader.words(index, self.rows)
+        return self._cached("words", index, lambda: self.reader.words(index, self.rows))
+
+    def codes(self, index: int) -> tuple[tuple[str, ...], NDArray[np.float64]]:
+        """The column's levels as a category, and each row's position among them."""
+        return self._cached("codes", index, lambda: category_codes(self.words(index)))
+
+    def _cached(self, what: str, index: int, compute: Callable[[], Any]) -> Any:
+        rows, value = self._cache.get((what, index), (None, None))
+        if rows is not self.rows:
+            self._cache[what, index] = self.rows, (value := compute())
+        return value
+
+    def spaced_rows(self, most: int) -> Rows:
+        return self.rows[:: len(self.rows) // most + 1]
 
     def values(self, index: int) -> NDArray[np.float64]:
         return self.reader[index].values[self.rows]
@@ -55,33 +74,48 @@ class History:
         return self.reader.checked(self.target, self.rows, self.reader.numbers(self.target))
 
 
-def choose_features(history: History) -> tuple[list[int], dict[int, str]]:
-    """The columns that the study's options make features, and why each other one is not."""
+def choose_columns(history: History) -> tuple[list[int], dict[int, str]]:
+    """The columns that the study's options make features or text, and why each other one is not."""
     source, table = history.source, history.reader.table
-    named, dropped, accepted = map(history.find_all, (source.features, source.drop, source.accept))
-    if history.target in named | accepted:
+    named, texts, known, dropped, accepted = map(
+        history.find_all, (source.features, source.text, source.known, source.drop, source.accept)
+    )
+    group = history.find(source.group)
+    if history.target in {*named, *texts, *known, *accepted, history.find(source.expert), group}:
         raise DataError(
-            f"{table.place}: {quote(history.name(history.target))} is the target, so it cannot be "
-            "a feature too. Remove it from `features` and `accept`."
+            f"{table.place}: {quote(history.name(history.target))} is the target, so it cannot "
+            "have another role too. Name it only in `target`."
         )
+    vouched_for = {*named, *texts, *known, *accepted}
     accepts_all = source.columns == "published" and source.is_public
     chosen, left_out = [], {}
     for index, name in enumerate(table.names):
         if index == history.target or not (name or filled(table.columns[index])):
             continue
-        if index in dropped:
+        is_text = index in history.texts
+        if index == group:
+            left_out[index] = "the column that validation goes by"
+        elif index in dropped:
             left_out[index] = DROPPED
-        elif source.features is not None and index not in named:
+        elif source.features is not None and index not in named and index not in texts:
             role = history.optimistic.get(index) or history.unused.get(index)
             left_out[index] = role or "not among the study's features"
         elif index in history.optimistic and not (index in accepted or accepts_all):
             left_out[index] = history.optimistic[index]
         elif index in history.unusable:
             left_out[index] = history.unusable[index]
-        elif index in history.unused and index not in named | accepted:
+        elif index in history.unused and index not in vouched_for:
             left_out[index] = history.unused[index]
-        elif source.categories == "codes" and history.reader[index].kind == "text":
-            left_out[index] = "a category in words"
+        elif index in history.suspected and index not in vouched_for:
+            left_out[index] = history.suspected[index]
+        elif is_text and source.text is not None and index not in texts | named:
+            left_out[index] = "free text that `text` does not name"
+        elif (
+            source.categories == "codes"
+            and history.reader[index].kind == "text"
+            and index not in texts
+        ):
+            left_out[index] = "free text" if is_text else "a category in words"
         else:
             table.find(name)  # refuses two features of one name
             chosen.append(index)

@@ -1,9 +1,9 @@
-"""Which rows of a history count: the finished projects, each of them once."""
+"""Which rows of a history count as finished projects, and what each is called."""
 
 import numpy as np
 
 from ...messages import counted, listed
-from ..clean.columns import Reader, Rows, category_codes
+from ..clean.columns import Reader, Rows
 from ..clean.totals import refuse_totals
 from ..dataset import DataError
 from ..read.table import Merged
@@ -32,50 +32,6 @@ def keep_finished(history: History) -> None:
         count = counted(len(unfinished), "row")
         history.notes.append(f"Set aside {count} with no effort yet: row {listed(unfinished)}.")
     history.rows = rows[~np.isnan(effort)]
-
-
-def keep_one_row_per_project(history: History) -> None:
-    """Left in, a repeated project would be among the training rows for its own estimate."""
-    source = history.source
-    key = history.find(source.one_row_per)
-    if key is None and history.id is None:
-        ids = (i for i in history.ids if i not in history.find_all(source.drop))
-        key = next((i for i in ids if repeats_projects(history, i)), None)
-    if key is not None and len(kept := first_of_each(history, key)) < len(history.rows):
-        name, count = quote(history.name(key)), counted(len(history.rows) - len(kept), "row")
-        note = f"Set aside {count} repeating an earlier {name}, which leaves {len(kept):,}."
-        if not source.one_row_per:
-            note += " The repeated rows have the same effort, so they count as one project; "
-            note += f"drop = [{name}] keeps them all."
-        history.notes.append(note)
-        history.rows = kept
-    if history.id is not None:
-        _refuse_repeated_ids(history, history.id)
-
-
-def first_of_each(history: History, index: int) -> Rows:
-    """The first row of each value of a column. Rows without a value repeat nothing."""
-    _, codes = category_codes(history.words(index))
-    return history.rows[np.sort(np.unique(codes, return_index=True, equal_nan=False)[1])]
-
-
-def repeats_projects(history: History, index: int) -> bool:
-    """Whether the rows that share a value of this column also share their effort."""
-    _, codes = category_codes(history.words(index))
-    order = np.argsort(codes, kind="stable")
-    same = np.diff(codes[order]) == 0
-    return bool(same.any() and np.mean(np.diff(history.effort()[order])[same] == 0) >= 0.9)
-
-
-def _refuse_repeated_ids(history: History, index: int) -> None:
-    table, seen = history.reader.table, {}
-    for row, word in zip(history.rows.tolist(), history.words(index), strict=True):
-        if word and (first := seen.setdefault(word.casefold(), row)) != row:
-            cause = (
-                f"the id {quote(word)} is a duplicate of row {table.rows[first]}. Correct it, or "
-                f"keep the first row of each with one_row_per = {quote(table.names[index])}."
-            )
-            raise table.error(row, index, cause)
 
 
 def labels(reader: Reader, rows: Rows, index: int | None) -> tuple[str, ...]:

@@ -15,7 +15,9 @@ from ..dataset import DataError, Dataset, Source
 from ..names import suggests
 from ..read.files import read_table
 from ..spelling import quote
-from .load import load_own
+from .assemble import assemble
+from .load import read_history
+from .periods import dates_by_name
 from .roles import DATE
 
 
@@ -28,13 +30,16 @@ def starter_study(
     name = options.pop("name", re.sub(r"\W+", "_", path.stem).strip("_").lower() or "history")
     chosen = target or _evident_target(path, options)
     source = Source(name=name, path=path, target=chosen, **options)
-    dataset = load_own(source)
+    dataset = assemble(read_history(source))
 
     unit = f" {dataset.unit}" if dataset.unit else ""
     lines = [
         _comment(f"{path.name}: {counted(len(dataset.effort), 'finished project')}."),
         f"name = {_toml(name)}",
         'extends = "baselines"  # the methods to compare; `effortdb methods` lists more',
+        "",
+        "[statistics]",
+        'measures = ["mae"]  # what the leaderboard counts; ratio measures favour underestimates',
         "",
         "[[datasets]]",
         f"name = {_toml(name)}",
@@ -48,8 +53,8 @@ def starter_study(
     roles = {dataset.target: f"target, {_range(dataset.effort)}{unit}"} | _roles(dataset)
     width = min(max(map(len, roles)), 40)
     lines += [_comment(f"  {column:{width}}  {role}") for column, role in roles.items()]
-    if notes := [note for note in dataset.notes if not note.startswith("Left out")]:
-        lines += ["#", *map(_comment, notes)]
+    if dataset.notes:
+        lines += ["#", *map(_comment, dataset.notes)]
     lines += ["", "# To change a role, take away the # and edit:"]
     lines += [line for key, line in _suggestions(dataset).items() if key not in options]
     return "\n".join(lines) + "\n"
@@ -60,7 +65,7 @@ def _evident_target(path: Path, options: dict[str, Any]) -> str:
     reader = Reader(table, options.get("decimal"))
     numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
     efforts = [name for name in numeric if suggests(name, "effort")]
-    likely = [name for name in efforts if not (suggests(name, "planned") or suggests(name, "rate"))]
+    likely = [name for name in efforts if not suggests(name, "planned", "rate")]
     plain = [name for name in likely if suggests(name, "whole effort")]
     for names in (plain, likely):
         if len(names) == 1:
@@ -80,26 +85,33 @@ def _roles(dataset: Dataset) -> dict[str, str]:
             role = f"{feature.kind}: " + ", ".join(f"{w} = {v:g}" for w, v in feature.words)
         else:
             role = f"{feature.kind}, {_range(values)}"
+        if feature.name == dataset.expert_column:
+            role += ", the team's own estimate"
         missing = int(np.isnan(values).sum())
         roles[feature.name] = f"feature, {role}" + (f"; {missing:,} missing" if missing else "")
+    roles |= dict.fromkeys(dataset.texts, "free text")
     return roles | {name: f"left out: {reason}" for name, reason in dataset.left_out.items()}
 
 
 def _suggestions(dataset: Dataset) -> dict[str, str]:
-    features = [feature.name for feature in dataset.features]
+    features = [*(feature.name for feature in dataset.features), *dataset.texts]
     dates = [name for name, reason in dataset.left_out.items() if reason == DATE]
-    late = [name for name in features if suggests(name, "late")]
     entries: dict[str, tuple[Any, str]] = {
         "features": (features, "use only these"),
-        "drop": (late, "leave out what is not known when a project starts"),
+        "drop": ([], "leave out what is not known when a project starts"),
         "categorical": ([], "numbers that are really codes"),
+        "text": (list(dataset.texts), "free text, such as titles and descriptions"),
+        "known": ([], "keep a suspected column that is known before the work after all"),
         "accept": ([], "keep a leaking column; the results are then marked optimistic"),
     }
+    if dataset.expert_column:
+        entries["expert"] = (dataset.expert_column, "the team's own estimate, in effort's unit")
     if dataset.id:
         entries["id"] = (dataset.id, "must differ in every row")
-    for key, hint in (("started", "start"), ("finished", "finish")):
-        if named := [n for n in dates if suggests(n, hint) and not suggests(n, "planned")]:
-            entries[key] = (named[0], 'for validation = { scheme = "chronological" }')
+    for key, name in dates_by_name(dates).items():
+        entries[key] = (name, 'for validation = { scheme = "chronological" }')
+    if dataset.started is None and dataset.finished is None and not dates:
+        entries["ordered"] = (True, "if the rows are in the order of the work")
     entries["restricted"] = (True, "keep the rows out of reports and exports")
     return {key: f"# {key} = {_toml(value)}  # {why}" for key, (value, why) in entries.items()}
 

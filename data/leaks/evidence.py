@@ -41,6 +41,15 @@ def spread(logs: Floats) -> float:
     return float(known[-1 - cut] - known[cut]) / 2 if len(known) else 0.0
 
 
+def correlations(x: Floats, y: Floats) -> Floats:
+    """Pearson's r of each column with y, over the rows where both are finite; NaN if undefined."""
+    known = np.isfinite(x) & np.isfinite(y)[:, None]
+    a, b = (np.where(known, values, 0) for values in (x, y[:, None]))
+    with np.errstate(all="ignore"):
+        a, b = ((v - v.sum(axis=0) / known.sum(axis=0)) * known for v in (a, b))
+        return (a * b).sum(axis=0) / np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
+
+
 class FormulaTest:
     """Tests formulas against one target, whose values are positive or NaN."""
 

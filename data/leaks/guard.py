@@ -1,7 +1,7 @@
 """The leak guard: finds the columns that give effort away, alone or with others."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from ..names import suggests
 from ..spelling import quote
 from .evidence import Floats, FormulaTest, median, rounding, spread
+from .late_names import named_as_late
+from .recomputed import recomputed
 from .search import Terms, line, near_sums, sparse_sum, subset_sums
 
-_ROWS = 1000  # of a longer table, this many evenly spaced rows are tested
 _WIDE = 120  # formulas of three or more columns are sought among this many
 
 Curve = Callable[[Floats], Floats]
@@ -23,13 +24,17 @@ _CURVES: dict[str, tuple[Curve, Curve, Curve]] = {  # of the column, of effort, 
 }
 
 
-def find_leaks(names: Sequence[str], x: Floats, effort: Floats, target: str) -> dict[int, str]:
-    """The columns of `x` that give `effort` away, each with the reason."""
-    rows = np.linspace(0, len(effort) - 1, min(len(effort), _ROWS)).astype(int)
+def find_leaks(
+    names: Sequence[str], x: Floats, effort: Floats, target: str, plans: Collection[int] = ()
+) -> dict[int, str]:
+    """The columns of `x` that give `effort` away, each with the reason.
+
+    Of a formula that also holds one of the `plans`, such as an estimate, another column goes.
+    """
     with np.errstate(all="ignore"):
-        x = np.where(np.abs(x[rows]) < 1e100, x[rows], math.nan)
-        guard = _Guard(names, x)
-        guard.search(effort[rows], quote(target))
+        guard = _Guard(names, x, plans)
+        guard.search(effort, quote(target))
+        guard.recompute(effort, quote(target))
     return guard.leaks
 
 
@@ -45,8 +50,8 @@ class _Factor:
 
 
 class _Guard:
-    def __init__(self, names: Sequence[str], x: Floats) -> None:
-        self.names, self.x = names, x
+    def __init__(self, names: Sequence[str], x: Floats, plans: Collection[int]) -> None:
+        self.names, self.x, self.plans = names, x, plans
         self.blanks_as_zero = np.nan_to_num(x)
         self.rounding = np.array([rounding(column) for column in x.T])
         self.varied = [i for i, v in enumerate(x.T) if np.count_nonzero(np.isfinite(v)) > 2]
@@ -72,6 +77,15 @@ class _Guard:
         for i in partial[:3] if deeper else ():  # a second effort column has rates of its own
             self.search(_positive(self.x[:, i]), quote(self.names[i]), deeper=False)
         self.products(test, target, 3)
+
+    def recompute(self, effort: Floats, target: str) -> None:
+        pool = self.remaining()
+        found = list(recomputed(self.x[:, pool], effort, self.rounding[pool]))
+        # Where either of two columns gives the other, the one that follows effort more stays.
+        for column, base, formula in ((pool[i], pool[j], text) for i, j, text in found):
+            if base not in self.leaks:
+                how = formula.format(effort=target, base=quote(self.names[base]))
+                self.leaks.setdefault(column, f"it is {how}")
 
     def alone(self, test: FormulaTest, i: int) -> tuple[float, str]:
         values, effort, tried = self.x[:, i], test.target, len(self.varied)
@@ -100,7 +114,8 @@ class _Guard:
             if len(terms) < 2:
                 continue
             # Of an estimate and its overrun, only the overrun was worked out from effort.
-            leaking = [i for i, _ in terms if self.is_signed(i)] or [i for i, _ in terms]
+            addends = [i for i, _ in terms if i not in self.plans] or [i for i, _ in terms]
+            leaking = [i for i in addends if self.is_signed(i)] or addends
             for i in leaking:
                 self.leaks.setdefault(i, f"{self.written(terms)} gives {target}")
             for i in leaking if len(leaking) > 1 else ():
@@ -203,7 +218,7 @@ class _Guard:
                     continue
                 # Hours per head or a cost vary widely, but their digits show what they are.
                 for other in varied:
-                    is_size = suggests(self.names[other.column], "size")
+                    is_size = self.rate_likeness(other)[0] < 0
                     if not is_size and test.was_rounded(guess, other.slack, rate.slack):
                         rate = other
                 ordered = sorted(terms, key=lambda term: -term[1])
@@ -255,9 +270,13 @@ class _Guard:
 
     def rate_likeness(self, factor: _Factor) -> tuple[int, float]:
         """How much a factor looks worked out from effort: by name, then by varying little."""
-        hints = {"rate": 2, "cost": 3, "late": 1, "size": -1}
+        hints = {"rate": 2, "cost": 3, "duration": 1, "size": -1}
         name = self.names[factor.column]
         by_name = next((rank for hint, rank in hints.items() if suggests(name, hint)), 0)
+        if factor.column in self.plans:
+            by_name = -1
+        elif by_name <= 0 and named_as_late(name, "", is_amount=True):
+            by_name = 1
         is_count = self.rounding[factor.column] == 0.5
         narrowness = -math.log(spread(np.log(factor.values)) + 1e-9) - 0.4 * is_count
         return 4 if self.is_signed(factor.column) and by_name >= 0 else by_name, narrowness

@@ -64,7 +64,10 @@ def sparse_sum(target: Floats, terms: Floats) -> tuple[Terms, float]:
     for step in range(30):
         floor = max(0.3 * 0.6**step, 1e-5)
         weighted = a.T * row_weight
-        weights = np.linalg.solve(weighted @ a + np.diag(0.3 * prior), weighted @ b)
+        gram = weighted @ a
+        # The second term keeps equal columns apart when their values dwarf the first.
+        ridge = np.diag(0.3 * prior + 1e-12 * gram.diagonal())
+        weights = np.linalg.solve(gram + ridge, weighted @ b)
         miss = np.abs(b - a @ weights)
         power = 0.5 if step < 10 else 0.9  # from least absolute values towards a plain count
         row_weight = (miss**2 + floor**2) ** -power

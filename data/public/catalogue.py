@@ -1,17 +1,18 @@
 """The catalogue: public datasets and demo histories whose columns have known roles."""
 
 import tomllib
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...messages import suggestion
 from ..clean.columns import Reader
-from ..dataset import DataError, Dataset, Source
-from ..history.assemble import assemble
+from ..dataset import DataError, Source
+from ..history.periods import periods
+from ..history.repeats import keep_first_of_each
 from ..history.roles import DATE, LATE, History
-from ..history.rows import first_of_each
 from ..history.where import matching
 from ..read.files import read_table
 from ..read.table import RawTable
@@ -69,6 +70,7 @@ def catalogue() -> list[dict[str, Any]]:
                 "leaks": list(entry.get("leak", ())),
                 "late": list(entry.get("late", ())),
                 "dated": "started" in entry or "finished" in entry,
+                "text": list(entry.get("text", ())),
                 "synthetic": not files,
                 "restricted": entry.get("restricted", False),
                 "available": all(file.local() for file in files),
@@ -77,7 +79,7 @@ def catalogue() -> list[dict[str, Any]]:
     return described
 
 
-def load_public(source: Source) -> Dataset:
+def read_public(source: Source) -> History:
     entry = _entry(source.name)
     for option in _FIXED:
         value = getattr(source, option)
@@ -95,19 +97,30 @@ def load_public(source: Source) -> Dataset:
     if not len(history.rows):
         raise DataError(f"{table.place}: no project meets where = {source.where!r}.")
     for name in filter(None, (entry.get("one_row_per"), source.one_row_per)):
-        history.rows = first_of_each(history, table.find(name))
-    dataset = replace(
-        assemble(history),
-        unit=source.unit or entry["unit"],
-        credit=entry["credit"],
-        origin=files[0].url if files else "generated",
-        synthetic=not files,
-        restricted=source.restricted or entry.get("restricted", False),
-    )
-    if "days" in entry and dataset.started is not None and not (source.started or source.finished):
-        days = history.values(table.find(entry["days"]))
-        return replace(dataset, finished=dataset.started + days)
-    return dataset
+        keep_first_of_each(history, table.find(name))
+    history.facts = {
+        "unit": source.unit or entry["unit"],
+        "credit": entry["credit"],
+        "origin": files[0].url if files else "generated",
+        "synthetic": not files,
+        "restricted": source.restricted or entry.get("restricted", False),
+        "ordered": source.ordered or entry.get("ordered", False),
+    }
+    if not (source.started or source.finished):
+        history.facts |= _from_durations(history, entry)
+    return history
+
+
+def _from_durations(history: History, entry: dict[str, Any]) -> dict[str, Any]:
+    """The end of each project that the file lacks, as far out as its duration allows."""
+    if "days" not in entry and "months" not in entry:
+        return {}
+    started, finished = periods(history)
+    column = history.reader.table.find(entry.get("days") or entry["months"])
+    length = np.ceil(history.values(column) / (1 if "days" in entry else 12))  # in days or years
+    if started is not None:
+        return {"finished": started + length}
+    return {} if finished is None else {"started": finished - length}
 
 
 def _table(entry: dict[str, Any], files: list[PublicFile]) -> RawTable:
@@ -142,7 +155,9 @@ def _history(source: Source, reader: Reader, entry: dict[str, Any]) -> History:
     history.finished = history.find(source.finished or entry.get("finished"))
     history.ordinal, history.category = set(having("ordinal")), set(having("category"))
     history.optimistic = having("leak", "computed from effort") | having("late", LATE)
-    history.unusable = having("id", "an id") | having("text", "free text")
+    history.unusable = having("id", "an id")
+    history.expert = history.find(source.expert or entry.get("expert"))
+    history.texts = set(having("text")) | history.find_all(source.text)
     history.unused = having("date", DATE)
     if source.categories == "codes":
         history.unused |= having("unpublished", "not used by the papers")

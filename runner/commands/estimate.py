@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from ...data import DataError, Dataset, NewProjects, Source, catalogue_names, load, load_new
+from ...data import DataError, Dataset, NewProjects, Source, catalogue_names, load_with_new
 from ...estimators import EstimatorError
 from ...messages import suggestion
 from ..compute.intervals import intervals
@@ -28,7 +28,7 @@ COLUMNS = ("project", "estimate", "low", "high", "similar", "outside", "note")
 SIMILAR = 3
 OPTIONS = {f.name: f.type for f in fields(Source) if f.name not in ("name", "path", "frame")}
 SPELLING = ("decimal", "date_order", "encoding", "hours_per_day")  # these apply to both files
-LISTS = ("features", "drop", "categorical", "accept")
+LISTS = ("features", "drop", "categorical", "text", "known", "accept")
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,8 @@ def estimate(
         raise EstimatorError(f"level is {level!r}; it must lie between 0 and 1, as 0.8 for 80%.")
     file = None if study is None else _read(study)
     source = _history_source(history, {"target": target, **source_options}, file)
-    past = load(source)
     spelling = {name: getattr(source, name) for name in SPELLING}
-    planned = load_new(past, Source(**_place(new, "new"), sheet=new_sheet, **spelling))
+    past, planned = load_with_new(source, Source(**_place(new, "new"), sheet=new_sheet, **spelling))
 
     if file:
         name, fits = _by_study(past, planned, file, method)

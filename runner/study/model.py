@@ -51,10 +51,15 @@ class DatasetTable(Keys):
     features: Names | None = None
     drop: Names = []
     categorical: Names = []
+    text: Names | None = None
+    known: Names = []
     accept: Names = []
+    expert: str | None = None
     id: str | None = None
     started: str | None = None
     finished: str | None = None
+    ordered: bool = False
+    set_at_start: bool | None = None
     where: str | None = None
     one_row_per: str | None = None
     sheet: str | None = None

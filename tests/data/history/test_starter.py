@@ -12,7 +12,11 @@ def test_the_starter_shows_every_role_and_loads_as_written(tmp_path):
     study = starter_study(path, relative_to=tmp_path / "studies", started="Start", unit="hours")
     parsed = tomllib.loads(study)
     (dataset,) = parsed.pop("datasets")
-    assert parsed == {"name": "past_work", "extends": "baselines"}
+    assert parsed == {
+        "name": "past_work",
+        "extends": "baselines",
+        "statistics": {"measures": ["mae"]},
+    }
     assert dataset["path"] == '../Past "work".csv'
     assert "chosen by its name" in study
     assert all(re.search(rf"#   {name} +(target|feature|left out)", study) for name in HEADER)

@@ -7,7 +7,11 @@ from effortdb.data import Source, catalogue, load
 from effortdb.data.leaks.guard import find_leaks
 from effortdb.data.read.files import read_table
 
-FILES = {entry["files"][0]: entry for entry in reversed(catalogue()) if entry["files"]}
+FILES = {
+    entry["files"][0]: entry
+    for entry in reversed(catalogue())
+    if entry["files"] and not entry["name"].startswith("sp_")
+}
 
 
 def leaking(dataset):
@@ -132,7 +136,8 @@ def test_only_accept_keeps_a_leak_and_marks_it():
         return load(Source(name="a", frame=frame, target="Effort", **options))
 
     assert names(loaded()) == names(loaded(columns="published")) == ["FP", "Hourly rate"]
-    assert 'Left out "PDR" (leaks effort: "FP" x "PDR" gives "Effort").' in loaded().notes
+    assert 'Left out "PDR" (leaks effort: "FP" x "PDR" gives "Effort");' in loaded().notes[0]
+    assert names(loaded(known=("PDR",))) == ["FP", "Hourly rate"]
     assert names(loaded(features=("PDR", "Hourly rate"))) == ["Hourly rate"]
     assert "PDR" not in names(loaded(where=f"Effort >= {np.sort(effort)[-3]}"))
     assert (loaded().accepted, loaded(accept=("pdr",)).accepted) == ((), ("PDR",))

@@ -41,7 +41,28 @@ EXTRAS = {
     "isbsg10": (37, 9, 113848),
     "sip": (10266, 10, 95001.98),
 }
+# Issues, and the sum of their points.
+STORY_POINTS = {
+    "APSTUD": (829, 6645),
+    "BAM": (521, 1260),
+    "CLOV": (384, 1764),
+    "DM": (4667, 44640),
+    "DURACLOUD": (666, 1417),
+    "JRESERVER": (352, 1560),
+    "MDL": (1166, 18118),
+    "MESOS": (1680, 5184),
+    "MULE": (889, 4517),
+    "MULESTUDIO": (732, 4682),
+    "TIMOB": (2251, 14217),
+    "TISTUD": (2919, 16450),
+    "USERGRID": (482, 1375),
+    "XD": (3526, 13046),
+}
 DEMOS = ["demo_organic", "demo_semidetached", "demo_embedded"]
+
+
+def sp(key):
+    return f"sp_{key.lower()}"
 
 
 def public(name, **options):
@@ -86,11 +107,58 @@ def test_values_equal_the_tables_given_to_weka(public_data, table, name, options
     np.testing.assert_array_equal(np.column_stack([dataset.x, dataset.effort]), expected)
 
 
+@pytest.mark.parametrize("key", STORY_POINTS)
+def test_story_point_files_need_only_their_target(key):
+    path = reference(f"datasets/storypoints/{key}.csv")
+    dataset = load(Source(name=key, path=path, target="storypoint"))
+    assert (len(dataset.effort), dataset.effort.sum()) == STORY_POINTS[key]
+    assert (list(dataset.texts), dataset.features) == (["title", "description"], ())
+    assert (dataset.id, dataset.set_at_start) == ("issuekey", True)
+    (entry,) = (one for one in catalogue() if one["name"] == sp(key))
+    assert (entry["projects"], entry["files"]) == (len(dataset.effort), [f"{key}_deep-se.csv"])
+
+
+def test_story_points_are_text_in_the_order_of_creation(public_data):
+    dataset = public("sp_clov")
+    assert (dataset.x.shape, dataset.effort.sum()) == ((384, 0), 1764)
+    assert dataset.ordered and dataset.set_at_start
+    assert all(dataset.texts["title"])
+    assert "" in dataset.texts["description"]
+    assert list(public("sp_clov", text=("title",)).texts) == ["title"]
+
+
+def test_sip_has_its_summaries_and_the_teams_estimates(public_data):
+    dataset = public("sip", group="ProjectCode")
+    assert (list(dataset.texts), dataset.expert_column) == (["Summary"], "HoursEstimate")
+    assert np.sum(dataset.expert == dataset.effort) == 3499
+    assert (len(set(dataset.groups)), dataset.set_at_start) == (20, False)
+    assert "ProjectCode" not in names(dataset)
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "count"), [("nasa93", "year", 14), ("desharnais", "YearEnd", 7)]
+)
+def test_any_column_may_group_the_projects(public_data, name, group, count):
+    dataset = public(name, group=group, columns="published")
+    assert (len(set(dataset.groups)), dataset.group_column) == (count, group)
+    assert group not in names(dataset)
+
+
+def test_durations_give_the_other_end_at_its_furthest(public_data):
+    maxwell = public("maxwell", accept=("Duration",))
+    # A project of 13 months that began in December 1985 ends in 1987.
+    years = [-(-int(months) // 12) for months in column(maxwell, "Duration")]
+    assert (maxwell.finished - column(maxwell, "Syear")).tolist() == years
+    desharnais = public("desharnais", accept=("Length",))
+    years = [-(-int(months) // 12) for months in column(desharnais, "Length")]
+    assert (desharnais.finished - desharnais.started).tolist() == years
+
+
 def test_the_listing_needs_no_files(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.delenv("EFFORTDB_DATA", raising=False)
     listed = {entry["name"]: entry for entry in catalogue()}
-    assert list(listed) == catalogue_names() == [*COMBA, *EXTRAS, *DEMOS]
+    assert list(listed) == catalogue_names() == [*COMBA, *EXTRAS, *map(sp, STORY_POINTS), *DEMOS]
     assert all(listed[name]["projects"] == facts[0] for name, facts in (COMBA | EXTRAS).items())
     assert [name for name, entry in listed.items() if entry["available"]] == DEMOS
     assert [name for name, entry in listed.items() if entry["synthetic"]] == DEMOS

@@ -268,12 +268,12 @@ def test_columns_of_no_use_are_left_out_aloud(tmp_path):
     assert dataset.left_out == {
         "Project": "an id",
         "Start": "a date",
-        "Remark": "free text",
         "Status": "the same in every row",
         "Spare": "empty",
         "Lfd": "an id",
     }
     assert all(f'"{name}"' in " ".join(dataset.notes) for name in dataset.left_out)
+    assert list(dataset.texts) == ["Remark"]
     assert dataset.features[-1].levels == ("500", "501", "502")
 
 
