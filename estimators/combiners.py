@@ -12,16 +12,18 @@ COMBINERS = {
     "mean": "The mean of the members' estimates.",
     "median": "The median of the members' estimates.",
     "irwm": "Inverse ranked weighted mean: the lower a member's MAE ranks, the more it weighs.",
+    "stack": "A weighted mean, whose weights fit the members' inner predictions best.",
 }
 
 
 def combine(
-    name: str, predicted: ArrayLike, mae: ArrayLike | None = None
+    name: str, predicted: ArrayLike, scores: ArrayLike | None = None
 ) -> tuple[Floats, Floats | None]:
-    """Combine `predicted[members, projects]`; also return the members' weights under `irwm`.
+    """Combine `predicted[members, projects]`; also return the members' weights, if they differ.
 
-    Only `irwm` reads `mae[members]`. It compares them exactly, so round them first. Terms are
-    added in order of size, which keeps the members' order out of the last bit.
+    `scores[members]` are the weights under `stack`, and the MAEs under `irwm`, which compares them
+    exactly, so round them first. Terms are added in order of size, which keeps the members' order
+    out of the last bit.
     """
     values = np.asarray(predicted, dtype=np.float64)
     members = len(values)
@@ -33,12 +35,27 @@ def combine(
         return np.median(values, axis=0), None
     if name == "mean":
         return _total(values) / members, None
-    errors = np.asarray(mae, dtype=np.float64)
+    errors = np.asarray(scores, dtype=np.float64)
+    if name == "stack":
+        return _total(values * errors[:, np.newaxis]), errors
     if errors.shape != (members,) or np.isnan(errors).any():
         raise EstimatorError(f"irwm needs an MAE for each of its {members} members.")
     rivals = errors[:, np.newaxis]
     points = (rivals > errors).sum(axis=0) + ((rivals == errors).sum(axis=0) + 1) / 2
     return _total(values * points[:, np.newaxis]) / points.sum(), points / points.sum()
+
+
+def stacking_weights(predicted: Floats, actual: Floats) -> Floats:
+    """The non-negative weights that sum to one and give the least squared error."""
+    from scipy.optimize import nnls
+
+    # With such weights the error is a weighted sum of the members' errors. One more equation asks
+    # for a sum of one; the solution then differs from the exact one only by a factor.
+    errors = (predicted - actual) / actual.mean()
+    scale = np.maximum(np.abs(errors).max(axis=1), 1)  # a wild member must not swamp the others
+    system = np.vstack([errors.T, np.ones(len(errors))]) / scale
+    weights = nnls(system, np.append(np.zeros(len(actual)), 1))[0] / scale
+    return weights / weights.sum()
 
 
 def _total(terms: Floats) -> Floats:

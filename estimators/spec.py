@@ -113,6 +113,7 @@ class Learner(Estimator):
     uses: tuple[Part, ...] = ()
     # Whether it wants category codes and NaN left in, when no preprocessor comes before it.
     takes_raw: bool = False
+    needs_positive_effort: bool = False  # as one that takes its logarithm does
 
 
 def without_settings(estimates: Callable[[Folds], Floats]) -> Predict:

@@ -47,5 +47,6 @@ LEARNER = Learner(
     summary="Least squares after giving each column its least skewed transform (ATLM).",
     revision=1,
     predict=fold_by_fold(estimate),
+    needs_positive_effort=True,
     cost=lambda rows, columns, settings: 2e-4 + rows * columns * (4e-8 + 2e-10 * columns),
 )

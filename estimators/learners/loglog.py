@@ -29,5 +29,6 @@ LEARNER = Learner(
     summary="Least squares of log effort on logged features.",
     revision=1,
     predict=fold_by_fold(estimate),
+    needs_positive_effort=True,
     cost=lambda rows, columns, settings: 1e-4 + rows * columns * (2e-8 + 2e-10 * columns),
 )

@@ -156,5 +156,6 @@ LEARNER = Learner(
     summary="Non-negative weights with the least absolute error, by linear programming (LP4EE).",
     revision=1,
     predict=fold_by_fold(estimate),
+    needs_positive_effort=True,
     cost=lambda rows, columns, settings: 1e-4 + 3e-9 * rows * columns * (columns + 20),
 )

@@ -1,7 +1,7 @@
 """Outside estimators, such as scikit-learn's, behind our contract: a plain loop over the folds."""
 
 import random
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -20,8 +20,13 @@ _FIRST_STATES: dict[int, tuple[Any, Any]] = {}
 
 
 def outside_learner(
-    prototype: Any, generators: Sequence[Any], columns: Columns, seed: int
+    prototype: Any,
+    generators: Sequence[Any],
+    columns: Columns,
+    seed: int,
+    searched: list[Settings] | None = None,
 ) -> Learner:
+    """`searched` gains, for each fit, what a search inside the estimator chose."""
     by_name = _picks_columns_by_name(prototype)
     fresh = _factory(prototype, generators, seed)
 
@@ -39,6 +44,8 @@ def outside_learner(
                         f"predict returned the shape {values.shape} for {len(test)} projects"
                     )
             predicted[folds.test_slice(fold)] = values.ravel()
+            if searched is not None:
+                searched.append(_best_parameters(model))
         return np.tile(predicted, (len(settings), 1))
 
     return Learner(
@@ -129,6 +136,20 @@ def _naming_the_fold(test: Ints) -> Iterator[None]:
     except BaseException as error:
         error.add_note(f"in the fold that holds out project {test[0] + 1}")
         raise
+
+
+def with_parameters(prototype: Any, settings: Settings) -> Any:
+    estimator: Any = clone(prototype, safe=False)
+    if settings and not hasattr(estimator, "set_params"):
+        raise EstimatorError("a search needs set_params: derive it from sklearn's BaseEstimator")
+    return estimator.set_params(**settings) if settings else estimator
+
+
+def _best_parameters(model: Any) -> dict[str, Any]:
+    """Those of a search object, even inside a pipeline or a TransformedTargetRegressor."""
+    parts = [*getattr(model, "named_steps", {}).values(), getattr(model, "regressor_", None)]
+    inner = [_best_parameters(part) for part in parts if part is not None]
+    return dict(ChainMap(dict(getattr(model, "best_params_", {})), *inner))
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:

@@ -133,5 +133,6 @@ LEARNER = Learner(
     revision=1,
     predict=fold_by_fold(estimate),
     takes_raw=True,
+    needs_positive_effort=True,
     cost=lambda rows, columns, settings: 2e-3 + rows * columns * (2e-7 + 1e-9 * columns),
 )
