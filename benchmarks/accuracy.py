@@ -9,7 +9,6 @@ import numpy as np
 from effortdb.data import Dataset, NewProjects, Source, load
 from effortdb.estimators import Folds, encode, learner
 from effortdb.estimators.folds import Floats
-from effortdb.runner.compute.intervals import intervals
 from effortdb.runner.forecast.backtest import Setup, backtest
 from effortdb.runner.plan.schemes.leave_one_out import LeaveOneOut
 from effortdb.schema import scores
@@ -40,7 +39,7 @@ def held_out_ranges(dataset: Dataset, parts: int = 10) -> Floats:
         new = part == number
         history = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
         fits = backtest(history, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
-        low, high = intervals(fits.actual, fits.held_out, fits.estimates, 0.8)
+        low, high = fits.intervals(0.8)
         actual = dataset.effort[new]
         found[new] = np.column_stack([(low <= actual) & (actual <= high), high / low])
     return found

@@ -13,7 +13,6 @@ import numpy as np
 from ...data import DataError, Dataset, NewProjects, Source, catalogue_names, load_with_new
 from ...estimators import EstimatorError
 from ...messages import suggestion
-from ..compute.intervals import intervals
 from ..forecast.advice import cautions, record
 from ..forecast.analogies import most_similar, outside
 from ..forecast.backtest import Backtest, Setup, backtest
@@ -84,7 +83,7 @@ def estimate(
         name = method or "recommended"
         fits = backtest(past, planned, Setup.built_in(name))
     medians = backtest(past, planned, Setup.built_in("median")).held_out
-    bounds = intervals(fits.actual, fits.held_out, fits.estimates, level).T
+    bounds = fits.intervals(level).T
     bounds[fits.estimates <= 0] = np.nan
     reasons = outside(past, planned.x)
     similar = most_similar(past, planned.x, min(SIMILAR, len(past.effort)))

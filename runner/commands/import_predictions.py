@@ -250,7 +250,7 @@ def _store(
         add("datasets", numbered("datasets", [row]))
         add("projects", project_rows(dataset))
         splits = LeaveOneOut(repeats=int(target.keys[0].max())).split(dataset, 1)
-        add("splits", split_rows(target.name, splits))
+        add("splits", split_rows(dataset, splits))
     before = plans.stored_cells(con, experiment, imported=True)
     keys = [(target.name, method) for target, method, _ in cells]
     old_methods = {method for _, method in before}

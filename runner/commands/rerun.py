@@ -142,11 +142,14 @@ class _Rerun:
             self._codes = outside_code(needed, self._file.folders, self._workers.call)
         except StudyError as error:
             raise StudyError(f"{self._file.place}: {error}") from None
-        maker = CellMaker(methods, {key: code.digest for key, code in self._codes.items()})
+        maker = CellMaker(methods, self._codes)
         cells: list[Cell] = []
         for dataset, names in again.items():
             settled = {name: self._stored[dataset, name] for name in methods.keys() - names}
-            loaded = problem(read_dataset(con, self._name, dataset), self._file.study)
+            text = "select donors from datasets where experiment = ? and dataset = ?"
+            [(donors,)] = con.execute(text, [self._name, dataset]).fetchall()
+            own, *others = (read_dataset(con, self._name, name) for name in (dataset, *donors))
+            loaded = problem(own, self._file.study, others)
             cells += [cell for cell in maker.cells(loaded, settled) if cell.method.name in names]
         if not (cells := buildable(cells, StoredResults(con))):
             raise StudyError(

@@ -8,17 +8,20 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from ...estimators import combine
+from ...estimators.combiners import stacking_weights
 from ...estimators.folds import Floats, Ints, end_to_end
 from ...messages import listed
 from ...schema import Shortlist, losses, shortlist
 from ..plan.cells import Cell
 from ..plan.problem import Problem
-from ..study.methods import Ensemble, Method
+from ..study.methods import Choosing, Ensemble
 from .result import Choice, Prediction
+from .tune import tuning_losses
 
 
 def combine_members(cells: Sequence[Cell], members: Sequence[Prediction]) -> list[Prediction]:
@@ -31,7 +34,7 @@ def combine_members(cells: Sequence[Cell], members: Sequence[Prediction]) -> lis
         elif isinstance(method, Ensemble):
             prediction = _ensemble(cell, method, evidence)
         else:
-            prediction = _best_candidate(method, evidence)
+            prediction = _best_candidate(cast(Choosing, method), evidence)
         predictions.append(replace(prediction, seconds=time.perf_counter() - clock))
     return predictions
 
@@ -43,7 +46,11 @@ def _unusable(cell: Cell, members: Sequence[Prediction]) -> str | None:
     if failed := [name for name, member in named.items() if member.error]:
         others = f" So did {listed(failed[1:])}." if len(failed) > 1 else ""
         return f'its {word} "{failed[0]}" failed: {named[failed[0]].error}{others}'
-    if isinstance(method, Ensemble) and method.scores_members and not cell.problem.published:
+    if (
+        isinstance(method, Ensemble)
+        and (method.scores_members or cell.problem.levels)
+        and not cell.problem.published
+    ):
         for name, member in named.items():
             if not member.inner.size:
                 cause = " ".join((member.traceback or "").splitlines()[-3:]).strip()
@@ -68,7 +75,7 @@ class _Evidence:
 
     @cached_property
     def contest(self) -> tuple[Floats, Floats, Ints]:
-        effort, splits = self.problem.dataset.effort, self.problem.splits
+        effort, splits = self.problem.projects.effort, self.problem.splits
         if self.problem.published:
             return effort[splits.keys[2] - 1], self.outer, splits.starts[[0, -1]]
         inner = (splits.inner_folds(fold, self.problem.inner_folds) for fold in range(splits.size))
@@ -79,6 +86,14 @@ class _Evidence:
     def errors(self) -> Floats:
         return losses(*self.contest)
 
+    def weighing(self, combiner: str, part: int, chosen: Ints) -> Floats | None:
+        """What a combiner weighs the chosen members by."""
+        if combiner == "stack":
+            actual, predicted, starts = self.contest
+            rows = slice(starts[part], starts[part + 1])
+            return stacking_weights(predicted[chosen, rows], actual[rows])
+        return self.errors[part, chosen] if combiner == "irwm" else None
+
     def shortlist(self, method: Ensemble) -> Shortlist:
         options = {"seed": self.problem.seed, **self.problem.statistics}
         if self._shortlist is None:
@@ -86,8 +101,8 @@ class _Evidence:
         return self._shortlist
 
 
-def _best_candidate(method: Method, evidence: _Evidence) -> Prediction:
-    pick = int(evidence.errors[0].argmin())  # a tie goes to the first in grid order
+def _best_candidate(method: Choosing, evidence: _Evidence) -> Prediction:
+    pick = int(tuning_losses(evidence.problem, method, *evidence.contest)[0].argmin())
     winner = evidence.members[pick]
     point = [Choice(None, None, "parameter", value) for value in method.pipelines[pick].point]
     return Prediction(keys=winner.keys, predicted=winner.predicted, choices=point + winner.choices)
@@ -98,7 +113,7 @@ def _ensemble(cell: Cell, method: Ensemble, evidence: _Evidence) -> Prediction:
     per_fold = method.scores_members and not cell.problem.published
     labels = [splits.label(fold) for fold in range(splits.size)] if per_fold else [(None, None)]
     starts = splits.starts if per_fold else splits.starts[[0, -1]]
-    with_inner = cell.inner != "no" and all(member.inner.size for member in members)
+    with_inner = cell.needs_inner and all(member.inner.size for member in members)
     inner_starts = np.concatenate([[0], np.cumsum(members[0].inner_sizes)])
     inner_starts = inner_starts if per_fold else inner_starts[[0, -1]]
     predicted, inner, choices = [], [], []
@@ -109,13 +124,13 @@ def _ensemble(cell: Cell, method: Ensemble, evidence: _Evidence) -> Prediction:
         if method.best:
             keep = evidence.errors[index, chosen].argsort(kind="stable")[: method.best]
             chosen, reasonable = chosen[keep], reasonable[keep]
-        errors = evidence.errors[index, chosen] if method.combiner == "irwm" else None
+        weigh_by = evidence.weighing(method.combiner, index, chosen)
         part = evidence.outer[chosen, starts[index] : starts[index + 1]]
-        estimate, weights = combine(method.combiner, part, errors)
+        estimate, weights = combine(method.combiner, part, weigh_by)
         predicted.append(estimate)
         if with_inner:
             part = evidence.inner[chosen, inner_starts[index] : inner_starts[index + 1]]
-            inner.append(combine(method.combiner, part, errors)[0])
+            inner.append(combine(method.combiner, part, weigh_by)[0])
         for place, member in enumerate(chosen):
             weight = None if weights is None else float(weights[place])
             note = None if reasonable[place] else "no candidate of its group beat guessing"

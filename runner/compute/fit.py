@@ -20,13 +20,15 @@ def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Predi
     """Methods of one pipeline each."""
     problem, pipelines = predictor.problem, [cell.method.pipelines[0] for cell in cells]
     predictions = outer_predictions(predictor, pipelines, folds)
-    wanted = [index for index, cell in enumerate(cells) if cell.inner != "no"]
+    wanted = [index for index, cell in enumerate(cells) if cell.needs_inner]
     inner = [problem.splits.inner_folds(fold, problem.inner_folds) for fold in folds if wanted]
     for index in wanted:
         try:
             values = inner_predictions(predictor, [pipelines[index]], inner)[0]
             predictions[index] = with_inner(predictions[index], values, inner)
         except Exception as error:
+            if problem.levels:
+                raise
             cause = explained(error, problem)[1]
             predictions[index] = replace(predictions[index], has_inner=True, traceback=cause)
     return predictions
@@ -35,22 +37,25 @@ def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Predi
 def outer_predictions(
     predictor: Predictor, pipelines: Sequence[Pipeline], folds: Sequence[int]
 ) -> list[Prediction]:
-    """Each pipeline's predictions for the folds' test rows, and the features that it kept."""
+    """Each pipeline's predictions for the folds' test rows, and what it chose in each."""
     splits = predictor.problem.splits
     train, test = ([rows(fold) for fold in folds] for rows in (splits.train_rows, splits.test_rows))
     labels = [splits.label(fold) for fold in folds]
     keys = np.vstack([np.repeat(labels, [*map(len, test)], axis=0).T, np.concatenate(test) + 1])
-    values, features = predictor.predict(pipelines, train, test)
+    values, chosen = predictor.predict(pipelines, train, test)
     _check_finite(values, keys[2], pipelines)
     predictions = []
-    for pipeline, predicted, kept in zip(pipelines, values, features, strict=True):
-        places = [(None, None)] if pipeline.filters_see_all else labels
-        choices = [
-            Choice(*place, "feature", name)
-            for place, names in zip(places, kept, strict=False)
-            for name in names
-        ]
-        predictions.append(Prediction(keys=keys, predicted=predicted, choices=choices))
+    for pipeline, predicted, own in zip(pipelines, values, chosen, strict=True):
+        choices = dict.fromkeys(
+            Choice(
+                *((None, None) if pipeline.filters_see_all and kind == "feature" else label),
+                kind,
+                value,
+            )
+            for label, made in zip(labels, own, strict=True)
+            for kind, value in made
+        )
+        predictions.append(Prediction(keys=keys, predicted=predicted, choices=[*choices]))
     return predictions
 
 
@@ -90,7 +95,7 @@ def with_inner(prediction: Prediction, values: Floats, inner: Sequence[InnerFold
 def explained(error: BaseException, problem: Problem) -> tuple[str, str]:
     """A failed fit's message and traceback."""
     if isinstance(error, ColumnError):
-        message = error.named([feature.name for feature in problem.dataset.features])
+        message = error.named([feature.name for feature in problem.projects.features])
     elif isinstance(error, EstimatorError):
         message = str(error)
     else:

@@ -1,10 +1,16 @@
 """Conformal intervals on a ratio scale, from a method's errors on projects that it had not seen."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ...estimators.folds import Floats
+from ...data import Dataset
+from ...estimators.folds import Floats, Ints
+from ..plan.problem import Problem
+from .result import Prediction
+
+LEAST_CORRELATION = 0.3  # of ranks; a project loses little by lacking a column that says less
 
 
 def projects_needed(level: float, misses: int = 1) -> int:
@@ -12,12 +18,64 @@ def projects_needed(level: float, misses: int = 1) -> int:
     return max(math.ceil((misses - 1e-9) / (1 - level)) - 1, 2)
 
 
-def intervals(actual: Floats, held_out: Floats, estimates: Floats, level: float) -> Floats:
+def with_intervals(prediction: Prediction, problem: Problem, folds: range) -> Prediction:
+    """Each fold's intervals, from the inner predictions of its own training projects."""
+    splits, projects, bounds = problem.splits, problem.projects, []
+    inner = np.split(prediction.inner, np.cumsum(prediction.inner_sizes)[:-1])
+    outer = np.split(prediction.predicted, splits.starts[folds][1:] - splits.starts[folds.start])
+    gapped = np.isnan(projects.x).any()
+    for fold, held_out, estimates in zip(folds, inner, outer, strict=True):
+        past, test = splits.inner_folds(fold, problem.inner_folds).tested, splits.test_rows(fold)
+        size = main_size(projects, past) if gapped else None
+        lacking = (
+            None if size is None else tuple(np.isnan(projects.x[r, size]) for r in (past, test))
+        )
+        errors = projects.effort[past], held_out, estimates
+        bounds.append([intervals(*errors, level, lacking) for level in problem.levels])
+    low, high = np.concatenate(bounds, axis=2).transpose(1, 0, 2)
+    return replace(prediction, levels=problem.levels, low=low, high=high)
+
+
+def main_size(dataset: Dataset, rows: Ints) -> int | None:
+    """The column of numbers that says most about these projects' efforts, if any says much."""
+    best, found = LEAST_CORRELATION, None
+    for column, feature in enumerate(dataset.features):
+        known = rows[~np.isnan(dataset.x[rows, column])]
+        if feature.kind != "category" and len(known) > 2:
+            ranks = [_ranks(values[known]) for values in (dataset.x[:, column], dataset.effort)]
+            correlation = abs(np.corrcoef(ranks).item(0, 1)) if np.ptp(ranks, axis=1).all() else 0
+            if correlation > best:
+                best, found = correlation, column
+    return found
+
+
+def _ranks(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
+
+
+def intervals(
+    actual: Floats,
+    held_out: Floats,
+    estimates: Floats,
+    level: float,
+    kinds: tuple[np.ndarray, ...] | None = None,
+) -> Floats:
     """[2, estimates]: low and high, or NaN if there are too few errors to go by.
 
     `held_out` are predictions of `actual`. Each estimate is widened by the ratio that a share
-    `level` of them stayed within.
+    `level` of them stayed within. `kinds` labels the past projects and the new ones, as by whether
+    they lack the main size; a kind with enough past projects goes by their errors alone.
     """
+    bounds = _conformal(actual, held_out, estimates, level)
+    for kind in np.unique(kinds[1]) if kinds else ():
+        past, new = (labels == kind for labels in kinds or ())
+        if past.sum() >= projects_needed(level):
+            bounds[:, new] = _conformal(actual[past], held_out[past], estimates[new], level)
+    return bounds
+
+
+def _conformal(actual: Floats, held_out: Floats, estimates: Floats, level: float) -> Floats:
     if len(actual) < projects_needed(level):
         return np.full((2, len(estimates)), np.nan)
     # An estimate of zero or less has no ratio; it stands for the smallest effort.

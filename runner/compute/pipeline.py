@@ -2,30 +2,46 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...data import Dataset
-from ...estimators import CATEGORY, NUMBER, ORDINAL, EstimatorError, Folds, encode
+from ...estimators import (
+    CATEGORY,
+    NUMBER,
+    ORDINAL,
+    EstimatorError,
+    Folds,
+    Learner,
+    Settings,
+    encode,
+)
 from ...estimators.folds import Floats, Ints, end_to_end
+from ...estimators.target_transforms import on_transformed_effort
 from ..grouping import grouped
 from ..plan.problem import Problem
-from ..study.steps import Pipeline, Step
+from ..study.steps import Pipeline, Step, spelled
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
 
 BATCH_VALUES = 6_000_000  # the most numbers in one batch of tables, rows or predictions
 BATCH_FOLDS = 256
+_warm: set[Hashable] = set()  # the steps that this process has warmed up
 _KINDS = {"numeric": NUMBER, "ordinal": ORDINAL, "category": CATEGORY}
+
+
+Choices = list[tuple[str, str]]  # the kind and value of what one fit chose
 
 
 class Predicted(NamedTuple):
     values: Floats  # [pipelines, test rows]
-    features: list[list[list[str]]]  # for each pipeline and fold, what its filter kept
+    choices: list[list[Choices]]  # for each pipeline and fold
 
 
 def kinds(dataset: Dataset) -> Ints:
@@ -47,10 +63,17 @@ def _over(whole: Folds, train: Sequence[Ints], test: Sequence[Ints]) -> Folds:
 
 class Predictor:
     def __init__(self, problem: Problem, codes: Mapping[str, "Code"]) -> None:
-        self.problem = problem
+        self.problem, self.seed = problem, problem.seed
         self.seconds: dict[Pipeline, float] = defaultdict(float)
         self._outside = {key: code.load() for key, code in codes.items()}
+        self._searched: list[Settings] = []  # what a user's own search chose in each fit
         self._whole: dict[tuple[str, ...], Folds] = {}
+
+    def in_repeat(self, repeat: int) -> "Predictor":
+        """The same, with that repeat's seed."""
+        other = copy(self)
+        other.seed, other._whole = self.problem.seed_of(repeat), {}
+        return other
 
     def predict(
         self, pipelines: Sequence[Pipeline], train: Sequence[Ints], test: Sequence[Ints]
@@ -60,11 +83,11 @@ class Predictor:
         for alike in grouped(range(len(pipelines)), lambda i: pipelines[i].chain_key):
             first = pipelines[alike[0]]
             chain = first.chain_key
-            learners = grouped(alike, lambda i: pipelines[i].learner.module)
+            learners = grouped(alike, lambda i: pipelines[i].learner.call_key)
             specs = [self._spec(pipelines[group[0]].learner) for group in learners]
             raw = [spec.takes_raw and not chain for spec in specs]
             width = 1 if all(raw) or not (chain or self._needs_encoding) else self.problem.width
-            for batch in batches(len(train), len(self.problem.dataset.effort) * width):
+            for batch in batches(len(train), len(self.problem.projects.effort) * width):
                 clock = time.perf_counter()
                 rows = train[batch], test[batch]
                 given = _over(self._all_rows, *rows) if any(raw) else None
@@ -73,31 +96,57 @@ class Predictor:
                 for group, spec, is_raw in zip(learners, specs, raw, strict=True):
                     clock = time.perf_counter()
                     settings = [pipelines[index].learner.settings for index in group]
-                    values = spec.predict(given if is_raw else folds, settings, self.problem.seed)
+                    learner = pipelines[group[0]].learner
+                    values = self._learned(learner, spec, given if is_raw else folds, settings)
                     result.values[group, starts[batch.start] : starts[batch.stop]] = values
                     own = (time.perf_counter() - clock) / len(group)
+                    choices = self._choices(kept, len(rows[0]))
                     for index in group:
                         self.seconds[pipelines[index]] += shared + own
-                        result.features[index] += kept
+                        result.choices[index] += choices
         return result
 
-    def warm_up(self, steps: Sequence[Step]) -> None:
-        """Import and compile what the steps need, so that a timeout counts their fitting alone."""
+    def warm_up(self, steps: Iterable[Step]) -> None:
+        """Import and compile what the steps need, so that timing counts their fitting alone."""
         rows = np.arange(6)
         folds = Folds.of(np.stack([rows + 1, rows % 3], axis=1), rows + 1, [rows[1:]], [rows[:1]])
         for step in steps:
-            spec = self._spec(step)
-            if step.is_outside:
+            if (step.role, step.call_key) in _warm:
                 continue
-            if step.role == "learner":
-                spec.predict(folds, [spec.settings({})], 0)
-            else:
-                spec.transform(folds, spec.settings({}))
+            _warm.add((step.role, step.call_key))
+            with suppress(Exception):  # the real fit will report it
+                spec = self._spec(step)
+                if step.is_outside:
+                    continue
+                if step.role == "learner":
+                    self._learned(step, spec, folds, [spec.settings({})])
+                else:
+                    spec.transform(folds, spec.settings({}))
+
+    def _learned(self, step: Step, spec: Learner, folds: Any, settings: list[Any]) -> Floats:
+        self._searched.clear()
+        if not step.target_transform:
+            return spec.predict(folds, settings, self.seed)
+        return on_transformed_effort(
+            step.target_transform,
+            folds,
+            lambda part, _: spec.predict(part, settings, self.seed),
+            spec.needs_positive_effort,
+        )
+
+    def _choices(self, kept: list[list[str]], folds: int) -> list[Choices]:
+        """What each fold's filter kept, and what the learner that has just run chose by itself."""
+        searched = self._searched or [{}] * folds
+        return [
+            [("feature", name) for name in names]
+            + [("parameter", f"{name}={spelled(best[name])}") for name in sorted(best)]
+            for names, best in zip(kept or [()] * folds, searched, strict=True)
+        ]
 
     @cached_property
     def _all_rows(self) -> Folds:
         """The dataset as one fold that trains on everything."""
-        dataset = self.problem.dataset
+        dataset = self.problem.projects
         rows = [np.arange(len(dataset.effort))]
         return Folds.of(dataset.x, dataset.effort, rows, rows, kinds(dataset))
 
@@ -136,16 +185,23 @@ class Predictor:
         return folds
 
     def _names(self, folds: Folds, table: int) -> list[str]:
-        features = self.problem.dataset.features
+        features = self.problem.projects.features
         sources = dict.fromkeys(folds.source[table, : folds.width[table]].tolist())
         return [features[source].name for source in sources if source >= 0]
 
     def _spec(self, step: Step) -> Any:
         if not step.is_outside:
             return step.spec
-        from ...estimators.sklearn_api.external import outside_learner, outside_preprocessor
+        from ...estimators.sklearn_api.external import (
+            outside_learner,
+            outside_preprocessor,
+            with_parameters,
+        )
 
+        estimator, generators = self._outside[step.origin.key]
+        if step.base:
+            estimator = with_parameters(estimator, step.settings)
         if step.role == "preprocessor":
-            return outside_preprocessor(*self._outside[step.key], self.problem.seed)
-        columns = [(feature.name, feature.levels) for feature in self.problem.dataset.features]
-        return outside_learner(*self._outside[step.key], columns, self.problem.seed)
+            return outside_preprocessor(estimator, generators, self.seed)
+        columns = [(feature.name, feature.levels) for feature in self.problem.projects.features]
+        return outside_learner(estimator, generators, columns, self.seed, self._searched)

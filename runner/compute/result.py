@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -49,6 +49,17 @@ class Prediction:
     def digest(self) -> str | None:
         intervals = (self.low, self.high) if self.levels else ()
         return None if self.error else digest(self.keys, self.predicted, *intervals)
+
+    def without_inner(self) -> Self:
+        return replace(
+            self, inner=self.inner[:0], inner_sizes=self.inner_sizes[:0], has_inner=False
+        )
+
+    def in_repeat(self, repeat: int) -> Self:
+        """A copy of one repeat's prediction that stands for another, and so took no time."""
+        keys = np.vstack([np.full(self.keys.shape[1], repeat), self.keys[1:]])
+        choices = [one._replace(repeat=one.repeat and repeat) for one in self.choices]
+        return replace(self, keys=keys, choices=choices, seconds=0.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

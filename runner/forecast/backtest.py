@@ -8,9 +8,10 @@ import numpy as np
 
 from ...data import Dataset, NewProjects
 from ...estimators import LEARNERS, EstimatorError, learner
-from ...estimators.folds import Floats
+from ...estimators.folds import Floats, Ints
 from ...messages import suggestion
-from ..compute.engine import predict
+from ..compute.engine import predict, whole
+from ..compute.intervals import intervals, main_size
 from ..compute.pipeline import Predictor
 from ..plan.cells import CellMaker
 from ..plan.inner import InnerScheme
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 LEAVE_ONE_OUT = 150  # a longer history is cross-validated in FOLDS folds instead
 FOLDS = 20
+ENOUGH_WITHOUT_SIZE = 40  # past projects that lack the main size, to give such a project its range
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,17 @@ class Setup:
         return [*self.methods][-1]
 
     def predict(self, dataset: Dataset, splits: Splits) -> Floats:
-        problem = Problem(dataset, splits, self.seed, self.inner_folds, False, self.statistics)
-        maker = CellMaker(self.methods, {key: code.digest for key, code in self.codes.items()})
-        (prediction,) = predict(Predictor(problem, self.codes), maker.cells(problem)[-1:])
+        problem = Problem(
+            dataset=dataset,
+            projects=dataset,
+            splits=splits,
+            seed=self.seed,
+            inner_folds=self.inner_folds,
+            statistics=self.statistics,
+        )
+        maker = CellMaker(self.methods, self.codes)
+        cell = maker.cells(problem)[-1]
+        prediction = whole(cell, predict(Predictor(problem, self.codes), [cell]))
         if prediction.error:
             raise EstimatorError(f'Method "{self.name}": {prediction.error}')
         return prediction.predicted
@@ -65,13 +75,45 @@ class Backtest:
     actual: Floats  # of the past projects that were tested, in the order of `splits.keys`
     held_out: Floats  # each from a fit that had not seen it
     estimates: Floats  # of the new projects, from the whole history
+    lacking: tuple[np.ndarray, np.ndarray]  # which of those two lack the main size
+    without_size: Floats  # the held-out projects again with that size blanked; may be empty
+
+    def intervals(self, level: float) -> Floats:
+        """[2, new projects]. One that lacks the main size goes by the errors of those like it."""
+        bounds = intervals(self.actual, self.held_out, self.estimates, level, self.lacking)
+        if self.without_size.size:
+            blanked = intervals(self.actual, self.without_size, self.estimates, level)
+            bounds = np.where(self.lacking[1], blanked, bounds)
+        return bounds
 
 
 def backtest(history: Dataset, new: NewProjects, setup: Setup) -> Backtest:
-    past = _validation(history, setup.seed)
-    predicted = setup.predict(_with_new(history, new), _with_last_fold(past, len(new.x)))
-    held_out, estimates = np.split(predicted, [past.keys.shape[1]])
-    return Backtest(past, history.effort[past.keys[2] - 1], held_out, estimates)
+    past, count = _validation(history, setup.seed), len(history.effort)
+    tested, size = past.keys[2] - 1, main_size(history, np.arange(count))
+    lacking = [
+        np.isnan(x[:, size]) if size is not None else np.zeros(len(x), bool)
+        for x in (history.x[tested], new.x)
+    ]
+    # Where few past projects lack that size, copies without it show how much is lost.
+    copied = tested if lacking[1].any() and lacking[0].sum() < ENOUGH_WITHOUT_SIZE else tested[:0]
+    copies = np.where(np.arange(history.x.shape[1]) == size, np.nan, history.x[copied])
+    # No fit reads a test row's effort, so any positive number can stand for the unknown ones.
+    projects = replace(
+        history,
+        x=np.concatenate([history.x, copies, new.x]),
+        effort=np.append(history.effort, np.full(len(copied) + len(new.x), history.effort[0])),
+    )
+    splits, predicted = _extended(past, copied, len(new.x)), np.empty(len(projects.effort))
+    predicted[splits.keys[2] - 1] = setup.predict(projects, splits)
+    without_size, estimates = np.split(predicted[count:], [len(copied)])
+    return Backtest(
+        past,
+        history.effort[tested],
+        predicted[tested],
+        estimates,
+        (lacking[0], lacking[1]),
+        without_size,
+    )
 
 
 def _validation(history: Dataset, seed: int) -> Splits:
@@ -84,16 +126,16 @@ def _validation(history: Dataset, seed: int) -> Splits:
     return scheme.split(replace(history, name="history"), seed)
 
 
-def _with_last_fold(past: Splits, count: int) -> Splits:
-    """New projects come after the history, where no fold trains on them."""
+def _extended(past: Splits, copied: Ints, new: int) -> Splits:
+    """Copies join their originals' folds, and new projects form a last one. Neither ever trains."""
     size = past.fold.shape[1]
-    last = (past.fold.max() + 1, size + np.arange(count), 0, size)
-    arrays = (past.fold, past.position, past.train_from, past.train_to)
-    longer = (np.append(old, np.full(count, new)) for old, new in zip(arrays, last, strict=True))
-    return Splits.of([Repeat(*longer)], past.inner)
-
-
-def _with_new(history: Dataset, new: NewProjects) -> Dataset:
-    """No fit reads a test row's effort, so any positive number can stand for the unknown ones."""
-    effort = np.append(history.effort, np.ones(len(new.x)))
-    return replace(history, x=np.concatenate([history.x, new.x]), effort=effort)
+    fold, train_from, train_to = (
+        np.concatenate([old[0], old[0, copied], np.full(new, last)])
+        for old, last in (
+            (past.fold, past.fold.max() + 1),
+            (past.train_from, 0),
+            (past.train_to, size),
+        )
+    )
+    position = np.append(past.position, np.arange(size, len(fold)))
+    return Splits.of([Repeat(fold, position, train_from, train_to)], past.inner)

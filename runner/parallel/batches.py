@@ -6,6 +6,7 @@ from math import ceil
 
 from ..grouping import grouped
 from ..plan.cells import Cell
+from ..study.methods import Searched
 
 UNIT_SECONDS = 2.0
 FEWEST_FOLDS = 64  # fewer would leave vector lanes empty, and repeat the work that folds share
@@ -20,7 +21,7 @@ class Unit:
 
     @property
     def cost(self) -> float:
-        return sum(map(cost, self.cells)) * len(self.folds) / self.cells[0].problem.splits.size
+        return sum(map(cost, self.cells)) * len(self.folds) / self.cells[0].folds
 
 
 def cost(cell: Cell) -> float:
@@ -36,8 +37,10 @@ def cost(cell: Cell) -> float:
         for step in method.steps
         if step.is_outside or step.role == "learner"
     )
-    passes = problem.inner_folds - 1.5 if method.kind == "tuned" or cell.inner != "no" else 0
-    return 1e-3 + each * problem.splits.size * (passes + (method.kind != "tuned"))
+    passes = problem.inner_folds - 1.5 if method.kind == "tuned" or cell.needs_inner else 0
+    return 1e-3 + each * method.fits / len(method.pipelines) * cell.folds * (
+        passes + (method.kind != "tuned")
+    )
 
 
 def units(cells: Sequence[Cell], workers: int) -> Iterator[Unit]:
@@ -56,15 +59,15 @@ def _sharing_key(cell: Cell) -> Hashable:
     """Equal for cells that can share a unit."""
     method = cell.method
     alone = method.kind == "tuned" or method.is_outside or method.timeout
-    return cell if alone else method.pipelines[0].chain_key
+    return cell if alone else (method.pipelines[0].chain_key, cell.folds)
 
 
 def _by_folds(cells: Sequence[Cell], outside_parts: int) -> Iterable[Unit]:
-    method, folds = cells[0].method, cells[0].problem.splits.size
+    method, folds = cells[0].method, cells[0].folds
     parts = ceil(sum(map(cost, cells)) / UNIT_SECONDS)
     if method.timeout:
         size = folds  # the limit is on the whole cell
-    elif method.is_outside:
+    elif method.is_outside or isinstance(method, Searched):  # slow, even in a single fold
         size = ceil(folds / max(parts, outside_parts))
     else:
         size = ceil(folds / parts / FEWEST_FOLDS) * FEWEST_FOLDS

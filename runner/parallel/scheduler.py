@@ -6,7 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..compute.result import Result, joined
+from ..compute.engine import whole
+from ..compute.result import Result
 from ..grouping import grouped
 from ..plan.cells import Cell
 from ..study.errors import RunError, WorkerDied
@@ -64,8 +65,8 @@ class Scheduler:
             self.cost_done += unit.cost
             return
         members = [self._pending.members[member.fingerprint] for member in cells[0].members]
-        steps = (step for cell in cells if not members for step in cell.method.steps)
-        codes = {step.key: self._codes[step.key] for step in steps if step.is_outside}
+        steps = (step for cell in cells if not members for step in cell.method.outside_steps)
+        codes = {step.key: self._codes[step.key] for step in steps}
         lean = [replace(cell, members=()) for cell in cells]
         future = self._pool.submit(compute_cells, lean, unit.folds, codes, members)
         self._running[future] = Unit(cells, unit.folds)
@@ -92,8 +93,10 @@ class Scheduler:
             parts[unit.folds] = part
             if cell.fingerprint not in self._pending.cells:
                 del self._parts[cell.fingerprint]
-            elif sum(map(len, parts)) == cell.problem.splits.size:
-                result = joined([parts[folds] for folds in sorted(parts, key=lambda it: it.start)])
+            elif sum(map(len, parts)) == cell.folds:
+                result = whole(
+                    cell, [parts[folds] for folds in sorted(parts, key=lambda it: it.start)]
+                )
                 finished.append((cell, replace(result, replaces=self._pending.again)))
                 del self._parts[cell.fingerprint]
         return finished

@@ -17,10 +17,8 @@ def compute_cells(
     cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"], members: Sequence[Result] = ()
 ) -> list[Result]:
     predictor = Predictor(cells[0].problem, codes)
-    timeout = cells[0].method.timeout
-    if timeout:
-        predictor.warm_up(cells[0].method.pipelines[0].steps)
-    with time_limit(timeout):
+    predictor.warm_up(step for cell in cells if not members for step in cell.method.steps)
+    with time_limit(cells[0].method.timeout):
         predictions = predict(predictor, cells, folds, members)
     needs = {member.fingerprint: member.digest for member in members}
     return [

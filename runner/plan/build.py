@@ -1,10 +1,12 @@
 """From a study to its cells: load the datasets, split them, and fingerprint every method."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ... import data
 from ...messages import say, suggestion
@@ -17,11 +19,14 @@ from ..study.methods import Method
 from ..study.model import DatasetTable, Study
 from ..user_code.collect import Call, outside_code
 from .cells import Cell, CellMaker
+from .donors import stacked
 from .problem import Problem
-from .schemes import scheme_of
+from .schemes import Scheme, scheme_of
 
 if TYPE_CHECKING:
     from ..user_code.load import Code
+
+_SPLIT_IT = "Split the study in two."
 
 
 @dataclass(frozen=True)
@@ -31,21 +36,23 @@ class Plan:
     problems: list[Problem]
     cells: list[Cell]
     codes: dict[str, "Code"]
+    donors: list[data.Dataset]  # those that are only trained on
+
+    @property
+    def datasets(self) -> list[data.Dataset]:
+        return [*(problem.dataset for problem in self.problems), *self.donors]
 
 
 def plan(file: StudyFile, call: Call) -> Plan:
     study = file.study
     with located(file.place):
         methods = expand(study)
-        advice = "Split the study in two."
-        limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", advice)
+        limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", _SPLIT_IT)
         _check_measures(study)
         _check_control(study.statistics.control, methods)
-        problems = [problem(dataset, study) for dataset in _datasets(study)]
-        predictions = len(methods) * sum(int((one.splits.fold > 0).sum()) for one in problems)
-        limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", advice)
+        problems, donors = _problems(study, len(methods))
         codes = outside_code(methods.values(), file.folders, call)
-        maker = CellMaker(methods, {key: code.digest for key, code in codes.items()})
+        maker = CellMaker(methods, codes)
         cells = [cell for one in problems for cell in maker.cells(one)]
         limits.check(
             sum(cell.problem.inner_size for cell in cells if cell.inner == "needed"),
@@ -53,24 +60,75 @@ def plan(file: StudyFile, call: Call) -> Plan:
             "its ensembles would rank their members on {} inner predictions",
             'Use validation = { scheme = "kfold" } on large datasets.',
         )
-    return Plan(file, methods, problems, cells, codes)
+    return Plan(file, methods, problems, cells, codes, donors)
 
 
-def problem(dataset: data.Dataset, study: Study) -> Problem:
+def problem(dataset: data.Dataset, study: Study, donors: Sequence[data.Dataset] = ()) -> Problem:
+    if any(donor.restricted for donor in donors):  # a prediction may repeat a donor's effort
+        dataset = replace(dataset, restricted=True)
+    projects = stacked(dataset, donors) if donors else dataset
     return Problem(
-        dataset,
-        scheme_of(study.validation).split(dataset, study.seed),
-        study.seed,
-        study.inner_folds,
-        study.protocol == "published",
-        study.statistics.selecting(),
+        dataset=dataset,
+        projects=projects,
+        splits=scheme_of(study.validation).split(projects, study.seed),
+        seed=study.seed,
+        inner_folds=study.inner_folds,
+        published=study.protocol == "published",
+        statistics=study.statistics.selecting(),
+        levels=tuple(sorted(set(study.intervals))),
+        donors=tuple(donor.name for donor in donors),
     )
 
 
+def _problems(study: Study, methods: int) -> tuple[list[Problem], list[data.Dataset]]:
+    """A problem for each dataset that is tested, and the datasets that are only trained on."""
+    scheme = scheme_of(study.validation)
+    sources = [_source(table, study) for table in study.datasets]
+    names = [source.name for source in sources]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise StudyError(f'two datasets are named "{twice[0]}". Rename or remove one.')
+    donors = {name: scheme.donors(name, names) for name in names}
+    tested = {name: own or [] for name, own in donors.items() if own != []}
+    if not tested:
+        raise StudyError(
+            "cross validation needs another dataset to train on. Add one to datasets, or name "
+            "one from the catalogue in train = [...]."
+        )
+    for name in sorted({name for own in tested.values() for name in own} - set(names)):
+        if name.lower() not in data.catalogue_names():
+            hint = suggestion(name, [*names, *data.catalogue_names()])
+            raise StudyError(f'validation trains on "{name}", which is not a dataset. {hint}')
+        sources.append(_source(DatasetTable(name=name), study))
+    datasets = {one.name: _loaded(replace(one, group=scheme.group_column)) for one in sources}
+    _check_size([datasets[name] for name in tested], scheme, methods, study.seed)
+    problems = [
+        problem(datasets[name], study, [datasets[donor] for donor in own])
+        for name, own in tested.items()
+    ]
+    return problems, [dataset for name, dataset in datasets.items() if name not in tested]
+
+
+def _check_size(datasets: list[data.Dataset], scheme: Scheme, methods: int, seed: int) -> None:
+    """Before the splits of every repeat are made, which takes memory of its own."""
+    size = sum(len(dataset.effort) for dataset in datasets)
+    if size * scheme.repeats * methods > limits.PREDICTIONS and scheme.donors("", []) is None:
+        once = replace(scheme, repeats=1)
+        size = sum(np.count_nonzero(once.split(dataset, seed).fold) for dataset in datasets)
+    predictions = int(size) * scheme.repeats * methods
+    limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", _SPLIT_IT)
+
+
+def _loaded(source: data.Source) -> data.Dataset:
+    dataset = data.load(source)
+    for note in dataset.notes:
+        say(f"{dataset.name}: {note}")
+    return dataset
+
+
 def _check_measures(study: Study) -> None:
-    for name, count in Counter(measure.name.lower() for measure in study.measures).items():
-        if count > 1:
-            raise StudyError(f'two measures are named "{name}". Rename one.')
+    names = Counter(measure.name.lower() for measure in study.measures)
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise StudyError(f'two measures are named "{twice[0]}". Rename one.')
     for measure in study.measures:
         check_measure(measure.name, measure.sql)
     known = [*measure_names(), *(measure.name for measure in study.measures)]
@@ -88,18 +146,6 @@ def _check_control(control: str | None, methods: dict[str, Method]) -> None:
             f'in statistics, control is "{control}", which is not a method of the study. '
             f"{suggestion(control, ranked)}"
         )
-
-
-def _datasets(study: Study) -> Iterable[data.Dataset]:
-    sources = [_source(table, study) for table in study.datasets]
-    for name, count in Counter(source.name for source in sources).items():
-        if count > 1:
-            raise StudyError(f'two datasets are named "{name}". Rename or remove one.')
-    for source in sources:
-        dataset = data.load(source)
-        for note in dataset.notes:
-            say(f"{dataset.name}: {note}")
-        yield dataset
 
 
 def _source(table: DatasetTable, study: Study) -> data.Source:

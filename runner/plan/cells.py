@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...estimators import COMBINER_REVISION, ENCODE_REVISION
 from ...schema import SELECTION_REVISION
-from ..study.methods import BestCandidate, Ensemble, Method, Tuned
+from ..study.methods import MAE, Choosing, Ensemble, Method, Searched, Tuned
 from ..study.steps import Step
 from .fingerprint import digest
 from .problem import Problem
 
+if TYPE_CHECKING:
+    from ..user_code.load import Code
+
+INTERVAL_REVISION = 1  # raise it when compute/intervals.py gives other bounds
 DEFAULT_INNER_FOLDS = 3
 # A member that is being computed anyway also stores inner predictions if they are this few, so
 # that a change of combiner refits nothing.
@@ -26,6 +30,18 @@ class Cell:
     fingerprint: str
     members: tuple["Cell", ...] = ()
     inner: Inner = "no"  # whether it is to store inner predictions
+    is_random: bool = False  # whether fitting it uses the seed
+
+    @property
+    def folds(self) -> int:
+        """How many folds are fitted. Without a seed, repeats of the same folds are only copied."""
+        splits = self.problem.splits
+        is_copied = self.method.is_fitted and not self.is_random and splits.repeats_alike
+        return splits.size // splits.repeats if is_copied else splits.size
+
+    @property
+    def needs_inner(self) -> bool:
+        return self.inner != "no" or bool(self.problem.levels)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -33,39 +49,49 @@ class Cell:
 
 
 class CellMaker:
-    """Makes the cells of a study's methods. `codes` has the digest of each outside step's code."""
+    """Makes the cells of a study's methods. `codes` has the code of each outside step."""
 
-    def __init__(self, methods: Mapping[str, Method], codes: Mapping[str, str]) -> None:
+    def __init__(self, methods: Mapping[str, Method], codes: Mapping[str, "Code"]) -> None:
         self._methods, self._codes = methods, codes
         self._recipes: dict[str, str] = {}
-        self.inner: dict[str, Inner] = {}
+        self._inner: dict[str, Inner] = {}
         for method in reversed([*methods.values()]):
             if isinstance(method, Ensemble):
-                needed = method.scores_members or self.inner.get(method.name) == "needed"
+                needed = method.scores_members or self._inner.get(method.name) == "needed"
                 for member in method.members:
-                    self.inner[member] = "needed" if needed else self.inner.get(member, "spare")
+                    self._inner[member] = "needed" if needed else self._inner.get(member, "spare")
 
     def cells(self, problem: Problem, settled: Mapping[str, str] | None = None) -> list[Cell]:
         """One cell for each method. Those named in `settled` keep the fingerprint given there."""
         made: dict[str, Cell] = {}
         for name, method in self._methods.items():
             members = tuple(made[member] for member in method.members)
-            inner = "no" if problem.published else self.inner.get(name, "no")
-            # Three inner folds are the default, so they are not in a member's fingerprint. Joining
-            # an ensemble then refits nothing.
-            unusual = inner != "no" and problem.inner_folds != DEFAULT_INNER_FOLDS
-            fingerprint = (settled or {}).get(name) or digest(
+            inner = "no" if problem.published else self._inner.get(name, "no")
+            if settled and name in settled:
+                made[name] = Cell(problem, method, settled[name], members, inner)
+                continue
+            is_random = method.is_fitted and self._is_random(method)
+            fingerprint = digest(
                 problem.fingerprint,
                 self._recipe(method, problem),
-                problem.inner_folds if unusual or isinstance(method, Tuned) else None,
+                _inner_facts(problem, method, inner),
                 [member.fingerprint for member in members],
+                *(["a seed for each repeat"] if is_random and problem.splits.repeats > 1 else []),
+                *([INTERVAL_REVISION, problem.levels] if problem.levels else []),
             )
-            if inner == "spare" and (
-                method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
-            ):
+            is_costly = method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
+            if inner == "spare" and problem.levels:  # its ensemble's intervals rest on them
+                inner = "needed"
+            elif inner == "spare" and is_costly:
                 inner = "no"
-            made[name] = Cell(problem, method, fingerprint, members, inner)
+            made[name] = Cell(problem, method, fingerprint, members, inner, is_random)
         return list(made.values())
+
+    def _is_random(self, method: Method) -> bool:
+        return isinstance(method, Searched) or any(
+            self._codes[step.origin.key].is_random if step.is_outside else step.is_random
+            for step in method.steps
+        )
 
     def _recipe(self, method: Method, problem: Problem) -> str:
         """A digest of what a method does. Its name is no part of it."""
@@ -75,21 +101,37 @@ class CellMaker:
 
     def _facts(self, method: Method, problem: Problem) -> Iterator[Any]:
         scoring = (SELECTION_REVISION, problem.published)
-        match method:
-            case Tuned() | BestCandidate():
-                yield from (*scoring, *(pipeline.point for pipeline in method.pipelines))
-            case Ensemble():
-                yield from scoring if method.scores_members else ()
-                yield from (COMBINER_REVISION, method.combiner, method.members, method.best)
-                yield from (method.groups, problem.statistics) if method.groups else ()
+        if isinstance(method, Choosing):
+            yield from (*scoring, *(pipeline.point for pipeline in method.pipelines))
+            if method.objective != MAE:
+                yield from (method.objective[1:], problem.statistics["strict_pred"])
+        if isinstance(method, Searched):
+            yield from (type(method).__name__, method.trials, repr(method.space.axes))
+        if isinstance(method, Ensemble):
+            yield from scoring if method.scores_members else ()
+            yield from (COMBINER_REVISION, method.combiner, method.members, method.best)
+            yield from (method.groups, problem.statistics) if method.groups else ()
         for pipeline in method.pipelines if method.is_fitted else ():
             steps = [self._step(step) for step in pipeline.steps]
             yield from (ENCODE_REVISION, pipeline.filters_see_all, steps)
 
     def _step(self, step: Step) -> Any:
-        if step.is_outside:
-            return self._codes[step.key]
-        return [step.use, step.spec.revision, step.settings]
+        if not step.is_outside:
+            own = [step.use, step.spec.revision, step.settings]
+        elif step.base:
+            own = [self._codes[step.base.key].digest, step.settings]
+        else:
+            own = self._codes[step.key].digest
+        return [own, step.target_transform] if step.target_transform else own
+
+
+def _inner_facts(problem: Problem, method: Method, inner: Inner) -> Any:
+    """What a cell's fingerprint holds about its inner folds."""
+    # Three folds dealt at random are the default, so a member's fingerprint leaves them out.
+    # Joining an ensemble then refits nothing.
+    is_default = problem.inner_facts == DEFAULT_INNER_FOLDS
+    matter = isinstance(method, Tuned) or problem.levels or (inner != "no" and not is_default)
+    return problem.inner_facts if matter else None
 
 
 def with_dependants(methods: Mapping[str, Method], names: Iterable[str]) -> set[str]:

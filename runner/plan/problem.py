@@ -1,6 +1,6 @@
 """A dataset under a study's validation: all that fitting needs besides the method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,19 +11,31 @@ from .splits import Splits
 REVISION = 1  # of how the runner itself fits, tunes and combines
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Problem:
-    dataset: Dataset
+    dataset: Dataset  # as it is stored and reported
+    projects: Dataset  # what the splits are over: the same, or with the donors' projects below it
     splits: Splits
-    seed: int
-    inner_folds: int
-    published: bool
-    statistics: dict[str, Any]  # the options of the statistics that select members
+    seed: int = 1
+    inner_folds: int = 3
+    published: bool = False
+    statistics: dict[str, Any] = field(default_factory=dict)  # the options that choices go by
+    levels: tuple[float, ...] = ()  # of the intervals that every method gets
+    donors: tuple[str, ...] = ()
+
+    def seed_of(self, repeat: int) -> int:
+        """The learners' seed in a repeat, which counts from 1."""
+        return (self.seed + repeat - 1) % 2**32
+
+    @property
+    def is_optimistic(self) -> bool:
+        assumed = self.splits.assumption and self.splits.assumption.is_optimistic
+        return bool(self.published or self.projects.accepted or assumed)
 
     @cached_property
     def content(self) -> str:
-        features = [[one.name, one.kind, one.levels] for one in self.dataset.features]
-        return digest(features, self.dataset.x, self.dataset.effort)
+        features = [[one.name, one.kind, one.levels] for one in self.projects.features]
+        return digest(features, self.projects.x, self.projects.effort)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -33,6 +45,12 @@ class Problem:
         return digest(REVISION, self.content, self.seed, splits.fold, *shared, splits.inner.shuffle)
 
     @cached_property
+    def inner_facts(self) -> int | str:
+        """What the inner folds rest on, beyond the fingerprint: their count, and any scheme."""
+        facts = self.splits.inner.facts
+        return digest(self.inner_folds, *facts) if facts else self.inner_folds
+
+    @cached_property
     def inner_size(self) -> int:
         """How many inner predictions a cell has, at most."""
         return int(self.splits.train_sizes.sum())
@@ -40,4 +58,4 @@ class Problem:
     @cached_property
     def width(self) -> int:
         """Columns, once categories are indicators."""
-        return sum(len(feature.levels) or 1 for feature in self.dataset.features)
+        return sum(len(feature.levels) or 1 for feature in self.projects.features)

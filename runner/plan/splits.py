@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,18 @@ class Repeat(NamedTuple):
         size = len(fold)
         return cls(fold, np.arange(size), np.zeros(size, np.int64), np.full(size, size))
 
+    @classmethod
+    def after(cls, position: Ints, training: int, fold: Ints) -> "Repeat":
+        """Folds that all train on the projects in the first `training` positions."""
+        return cls(fold, position, np.zeros(len(fold), np.int64), np.full(len(fold), training))
+
+
+class Assumption(NamedTuple):
+    """What a scheme had to assume about a dataset."""
+
+    text: str
+    is_optimistic: bool = False
+
 
 @dataclass(frozen=True, eq=False)
 class Splits:
@@ -42,14 +55,24 @@ class Splits:
     train_from: Ints
     train_to: Ints
     inner: InnerScheme
-    assumption: str | None = None
+    assumption: Assumption | None = None
 
     @classmethod
     def of(
-        cls, repeats: Sequence[Repeat], inner: InnerScheme, assumption: str | None = None
+        cls, repeats: Sequence[Repeat], inner: InnerScheme, assumption: Assumption | None = None
     ) -> "Splits":
         fold, position, train_from, train_to = map(np.stack, zip(*repeats, strict=True))
         return cls(fold, position, train_from, train_to, inner, assumption)
+
+    @property
+    def repeats(self) -> int:
+        return len(self.fold)
+
+    @cached_property
+    def repeats_alike(self) -> bool:
+        """Whether every repeat has the same folds."""
+        arrays = (self.fold, self.position, self.train_from, self.train_to)
+        return all((rows == rows[0]).all() for rows in arrays)
 
     @cached_property
     def keys(self) -> Ints:
@@ -74,6 +97,12 @@ class Splits:
         position, first, last = self.position[at], self.train_from[at], self.train_to[at]
         held_out = np.add.reduceat((position >= first) & (position < last), self.starts[:-1])
         return (last - first)[self.starts[:-1]] - held_out
+
+    def by_repeat(self, folds: range) -> list[range]:
+        """These folds, parted where a new repeat begins."""
+        repeat = self.keys[0, self.starts[folds.start : folds.stop]]
+        cuts = (folds.start + np.flatnonzero(np.diff(repeat)) + 1).tolist()
+        return [range(*ends) for ends in pairwise([folds.start, *cuts, folds.stop])]
 
     def label(self, index: int) -> tuple[int, int]:
         """A fold's repeat and number."""

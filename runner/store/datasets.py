@@ -53,11 +53,15 @@ def _with_nulls(values: Any) -> Any:
     return None if values is None else np.where(np.isnan(values), np.array(None), values).tolist()
 
 
-def split_rows(dataset: str, splits: Splits) -> list[Row]:
-    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=2).tolist()
+def split_rows(dataset: Dataset, splits: Splits) -> list[Row]:
+    """The dataset's own projects: any donors' come after them."""
+    size = len(dataset.effort)
+    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=2)[
+        :, :size
+    ].tolist()
     return [
         {
-            "dataset": dataset,
+            "dataset": dataset.name,
             "repeat": repeat,
             "project": project,
             "fold": fold or None,
@@ -65,7 +69,9 @@ def split_rows(dataset: str, splits: Splits) -> list[Row]:
             "train_from": start if fold else None,
             "train_to": stop if fold else None,
         }
-        for repeat, (folds, own) in enumerate(zip(splits.fold.tolist(), reach, strict=True), 1)
+        for repeat, (folds, own) in enumerate(
+            zip(splits.fold[:, :size].tolist(), reach, strict=True), 1
+        )
         for project, (fold, (position, start, stop)) in enumerate(zip(folds, own, strict=True), 1)
     ]
 

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...data import Dataset
 from ..plan.fingerprint import digest
 from ..plan.problem import Problem
 from ..plan.schemes import scheme_of
@@ -35,6 +36,7 @@ def outline(plan: "Plan", db: Path) -> Document:
                 "validation": scheme_of(study.validation).description(),
                 "protocol": study.protocol,
                 "inner_folds": study.inner_folds,
+                "levels": plan.problems[0].levels,
                 **study.statistics.model_dump(),
             }
         ],
@@ -45,6 +47,10 @@ def outline(plan: "Plan", db: Path) -> Document:
         "datasets": [
             _dataset_row(problem, position, study.columns == "published")
             for position, problem in enumerate(plan.problems, 1)
+        ]
+        + [
+            _donor_row(one, position)
+            for position, one in enumerate(plan.donors, len(plan.problems) + 1)
         ],
         "methods": [
             _method_row(one, position) for position, one in enumerate(plan.methods.values(), 1)
@@ -54,7 +60,7 @@ def outline(plan: "Plan", db: Path) -> Document:
             for cell in plan.cells
         ],
     }
-    shown = [project_columns(one.dataset) for one in plan.problems]
+    shown = [project_columns(dataset) for dataset in plan.datasets]
     definition = {
         "study": file.keys(),
         "folders": [_relative(folder, db) for folder in file.folders if isinstance(origin, Path)],
@@ -67,10 +73,8 @@ def outline(plan: "Plan", db: Path) -> Document:
 
 def document(plan: "Plan", db: Path) -> Document:
     rows = outline(plan, db)
-    rows["projects"] = [row for one in plan.problems for row in project_rows(one.dataset)]
-    rows["splits"] = [
-        row for one in plan.problems for row in split_rows(one.dataset.name, one.splits)
-    ]
+    rows["projects"] = [row for dataset in plan.datasets for row in project_rows(dataset)]
+    rows["splits"] = [row for one in plan.problems for row in split_rows(one.dataset, one.splits)]
     return rows
 
 
@@ -86,9 +90,17 @@ def _dataset_row(problem: Problem, position: int, published_columns: bool) -> Ro
         **dataset_row(problem.dataset),
         "position": position,
         "digest": problem.content,
-        "assumption": problem.splits.assumption,
-        "optimistic": problem.published or published_columns or bool(problem.dataset.accepted),
+        "assumption": problem.splits.assumption and problem.splits.assumption.text,
+        "optimistic": problem.is_optimistic or published_columns,
+        "donors": problem.donors,
+        "is_donor": False,
     }
+
+
+def _donor_row(dataset: Dataset, position: int) -> Row:
+    facts = {"assumption": None, "optimistic": False, "donors": [], "is_donor": True}
+    content = digest(dataset.x, dataset.effort)
+    return {**dataset_row(dataset), "position": position, "digest": content, **facts}
 
 
 def _method_row(method: Method, position: int) -> Row:

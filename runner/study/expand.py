@@ -1,76 +1,28 @@
 """From a study's grids, methods and ensembles to a flat list of checked methods."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from math import prod
 from typing import Any
 
-from ...estimators import registry
 from ...estimators.spec import EstimatorError
 from ...messages import listed, suggestion
 from . import limits
+from .drafts import Draft, default_name, grid_points
 from .errors import StudyError
-from .methods import BestCandidate, Candidate, Ensemble, Method, Single, Tuned
+from .methods import Candidate, Ensemble, Method
 from .model import EnsembleTable, GridTable, MethodTable, StepTable, Study
-from .steps import Pipeline, Role, Step, object_name, spelled, spelled_settings
-
-
-@dataclass(frozen=True)
-class _Draft:
-    """A step whose tuned parameters are still open."""
-
-    role: Role
-    use: str
-    prototype: Any
-    given: dict[str, Any]
-    tune: dict[str, list[Any]]
-    label: str | None
-
-    @classmethod
-    def of(cls, table: StepTable, role: Role) -> "_Draft":
-        use, prototype = table.use, None
-        if not isinstance(use, str):
-            if not hasattr(use, "fit"):
-                raise StudyError(f"{use!r:.60} is not a {role}. Give a name, or a table with use.")
-            use, prototype = object_name(use), use
-        return cls(role, use, prototype, dict(table.model_extra or {}), table.tune, table.label)
-
-    @property
-    def word(self) -> str:
-        return self.use.rpartition(":")[2]
-
-    @property
-    def title(self) -> str:
-        shown = {**self.given, **dict.fromkeys(self.tune, "tuned")}
-        if self.label is not None:
-            return self.label
-        return f"{self.word}({spelled_settings(shown)})" if shown else self.word
-
-    def step(self, point: dict[str, Any]) -> Step:
-        step = Step(self.role, self.use, {**self.given, **point}, self.title, self.prototype)
-        if step.is_outside:
-            return step
-        names = registry.LEARNERS if self.role == "learner" else registry.PREPROCESSORS
-        if self.use not in names:
-            hint = suggestion(self.use, names)
-            if "." in self.use:
-                hint = 'An outside estimator is written "module:Class", with a colon.'
-            raise EstimatorError(f'uses the unknown {self.role} "{self.use}". {hint}')
-        for name, value in self.given.items():
-            if isinstance(value, list):
-                raise EstimatorError(
-                    f"has a list for {name}. Write tune = {{ {name} = [...] }} to choose among "
-                    "the values, or put it in [[grids]] for one method each."
-                )
-        return replace(step, settings=step.spec.settings(step.settings))
+from .steps import Role, spelled_settings
+from .tuning import Tuning
 
 
 def expand(study: Study) -> dict[str, Method]:
     """Every method by name, members before what is built from them."""
-    size = sum(map(_grid_size, study.grids)) + sum(map(_method_size, study.methods))
-    limits.check(size, limits.METHODS, "it has {} configurations", "Use smaller grids.")
+    if study.intervals and study.protocol == "published":
+        raise StudyError('intervals rest on inner predictions, so they need protocol = "nested".')
     methods: dict[str, Method] = {}
     for method in _all_methods(study):
         if method.name in methods:
@@ -111,21 +63,68 @@ def needed_by(methods: dict[str, Method], name: str | None) -> dict[str, Method]
 
 
 def _all_methods(study: Study) -> Iterator[Method]:
+    _check_configurations(sum(map(_grid_size, study.grids)))
+    tunings = []
+    for name, drafts, table in _drafts(study):
+        with _about(name):
+            tunings.append((name, Tuning(drafts, table.search, study), table.timeout))
+    _check_configurations(sum(tuning.size for _, tuning, _ in tunings))
+    for name, tuning, timeout in tunings:
+        with _about(name):
+            yield from tuning.methods(name, timeout or study.timeout)
+    yield from (_ensemble(table, study) for table in study.ensembles)
+
+
+def _check_configurations(count: int) -> None:
+    limits.check(count, limits.METHODS, "it has {} configurations", "Use smaller grids.")
+
+
+@contextmanager
+def _about(method: str) -> Iterator[None]:
+    try:
+        yield
+    except EstimatorError as error:
+        raise StudyError(f'method "{method}" {error}') from None
+
+
+def _drafts(study: Study) -> Iterator[tuple[str, Sequence[Draft], GridTable | MethodTable]]:
+    """Each pipeline's name and steps, and the table that it comes from."""
     for grid in study.grids:
-        for chain, learner in product(grid.preprocessors, grid.learners):
+        for chain, learner in product(grid.preprocessors, _learners(grid)):
             axes = [_variants(table, "preprocessor") for table in chain]
             for drafts in product(*axes, _variants(learner, "learner")):
-                name = _default_name(drafts)
+                name = default_name(drafts)
                 if grid.name:
-                    name = grid.name.replace("{preprocessor}", _default_name(drafts[:-1]))
+                    name = grid.name.replace("{preprocessor}", default_name(drafts[:-1]))
                     name = name.replace("{learner}", drafts[-1].title)
-                yield from _fitted(name, drafts, grid.timeout or study.timeout, study)
+                yield name, drafts, grid
     for table in study.methods:
         drafts = _method_drafts(table)
-        name = table.name or _default_name(drafts)
-        yield from _fitted(name, drafts, table.timeout or study.timeout, study)
-    for ensemble in study.ensembles:
-        yield _ensemble(ensemble, study)
+        name = table.name or default_name(drafts)
+        if table.search and not any(draft.tune for draft in drafts):
+            raise StudyError(
+                f'method "{name}" has a search, but nothing to tune. Add tune = {{...}}.'
+            )
+        yield name, drafts, table
+
+
+def _learners(grid: GridTable) -> list[StepTable]:
+    """A grid's `target_transform` is a parameter of each learner that has none of its own."""
+    several = grid.target_transform
+    shared = {"target_transform": several if len(several) > 1 else several[0]} if several else {}
+    return [
+        table.model_copy(update={**shared, **(table.model_extra or {})}) for table in grid.learners
+    ]
+
+
+def _grid_size(grid: GridTable) -> int:
+    def size(table: StepTable) -> int:
+        if empty := [name for name, values in _axes(table).items() if not values]:
+            raise StudyError(f"a grid has no values for {empty[0]}. Give at least one.")
+        return prod(map(len, _axes(table).values()))
+
+    chains = sum(prod(map(size, chain)) for chain in grid.preprocessors)
+    return chains * sum(map(size, _learners(grid)))
 
 
 def _axes(table: StepTable) -> dict[str, list[Any]]:
@@ -133,33 +132,9 @@ def _axes(table: StepTable) -> dict[str, list[Any]]:
     return {name: given[name] for name in sorted(given) if isinstance(given[name], list)}
 
 
-def _points(grid: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
-    """Keys are sorted, so that grid order does not depend on the order they were written in."""
-    names = sorted(grid)
-    for values in product(*(grid[name] for name in names)):
-        yield dict(zip(names, values, strict=True))
-
-
-def _size(*grids: dict[str, list[Any]]) -> int:
-    return prod(len(values) for grid in grids for values in grid.values())
-
-
-def _grid_size(grid: GridTable) -> int:
-    for table in (*(table for chain in grid.preprocessors for table in chain), *grid.learners):
-        for name, values in _axes(table).items():
-            if not values:
-                raise StudyError(f"a grid has no values for {name}. Give at least one.")
-    chains = sum(prod(_size(_axes(t), t.tune) for t in chain) for chain in grid.preprocessors)
-    return chains * sum(_size(_axes(table), table.tune) for table in grid.learners)
-
-
-def _method_size(table: MethodTable) -> int:
-    return _size(table.tune, *(step.tune for step in (*table.preprocessors, table.learner)))
-
-
-def _variants(table: StepTable, role: Role) -> list[_Draft]:
-    draft, drafts = _Draft.of(table, role), []
-    for point in _points(_axes(table)):
+def _variants(table: StepTable, role: Role) -> list[Draft]:
+    draft, drafts = Draft.of(table, role), []
+    for point in grid_points(_axes(table)):
         label = draft.label
         if label is not None and point:
             label = f"{label}({spelled_settings(point)})"
@@ -167,56 +142,11 @@ def _variants(table: StepTable, role: Role) -> list[_Draft]:
     return drafts
 
 
-def _method_drafts(table: MethodTable) -> list[_Draft]:
-    learner = _Draft.of(table.learner, "learner")
-    chain = [_Draft.of(step, "preprocessor") for step in table.preprocessors]
-    return [*chain, replace(learner, tune={**learner.tune, **table.tune})]
-
-
-def _default_name(drafts: Sequence[_Draft]) -> str:
-    return "+".join(draft.title for draft in drafts)
-
-
-def _fitted(
-    name: str, drafts: Sequence[_Draft], timeout: float | None, study: Study
-) -> Iterator[Method]:
-    published = study.protocol == "published"
-    try:
-        pipelines = tuple(_pipelines(drafts, published))
-    except EstimatorError as error:
-        raise StudyError(f'method "{name}" {error}') from None
-    plain = _default_name([replace(draft, label=None) for draft in drafts])
-    if not any(draft.tune for draft in drafts):
-        yield Single(name=name, description=plain, pipelines=pipelines, timeout=timeout)
-        return
-    description = f"{plain}: the lowest MAE of {len(pipelines)} settings"
-    if not published:
-        yield Tuned(name=name, description=description, pipelines=pipelines, timeout=timeout)
-        return
-    names = tuple(f"{name}({','.join(pipeline.point)})" for pipeline in pipelines)
-    role = f"a candidate for {name}"
-    for own, one in zip(names, pipelines, strict=True):
-        yield Candidate(name=own, description=role, pipelines=(one,), parent=name, timeout=timeout)
-    yield BestCandidate(name=name, description=description, pipelines=pipelines, members=names)
-
-
-def _pipelines(drafts: Sequence[_Draft], published: bool) -> Iterator[Pipeline]:
-    for draft in drafts:
-        for name, values in draft.tune.items():
-            if name in draft.given:
-                raise EstimatorError(f"both sets and tunes {name}. Keep one of the two.")
-            if len(set(map(spelled, values))) < len(values):
-                raise EstimatorError(f"tunes {name} over a list that repeats a value.")
-    for points in product(*(_points(draft.tune) for draft in drafts)):
-        pairs = list(zip(drafts, points, strict=True))
-        *chain, learner = (draft.step(point) for draft, point in pairs)
-        place = tuple(
-            ("" if draft.role == "learner" else f"{draft.word}.") + f"{name}={spelled(value)}"
-            for draft, point in pairs
-            for name, value in point.items()
-        )
-        filters_see_all = published and any(step.is_filter for step in chain)
-        yield Pipeline(tuple(chain), learner, place, filters_see_all)
+def _method_drafts(table: MethodTable) -> list[Draft]:
+    learner = Draft.of(table.learner, "learner")
+    chain = [Draft.of(step, "preprocessor") for step in table.preprocessors]
+    given = {**learner.given, **table.model_dump(include={"target_transform"}, exclude_none=True)}
+    return [*chain, replace(learner, given=given, tune={**learner.tune, **table.tune})]
 
 
 def _ensemble(table: EnsembleTable, study: Study) -> Ensemble:

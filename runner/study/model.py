@@ -14,11 +14,16 @@ def _as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def _as_values(value: Any) -> Any:
+    """A list, unless it is a range: a table that does not stand for an estimator."""
+    return value if isinstance(value, dict) and "use" not in value else _as_list(value)
+
+
 Name = Annotated[str, Field(min_length=1, max_length=300)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0, le=1e9)]
-Grid = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]]
+Grid = dict[str, Annotated[Any, BeforeValidator(_as_values)]]
 
 
 class Keys(BaseModel):
@@ -101,10 +106,27 @@ class Measure(Keys):
     vector: Literal["ae", "mre", "mer", "bre", "ibre"] = "ae"
 
 
+class RangeTable(Keys):
+    low: Annotated[float, Field(allow_inf_nan=False)]
+    high: Annotated[float, Field(allow_inf_nan=False)]
+    log: bool = False
+
+
+class SearchTable(Keys):
+    method: Literal["grid", "random", "de"] | None = None
+    trials: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    measure: str = "mae"
+
+
+Search = Annotated[SearchTable, _shorthand("method")]
+
+
 class GridTable(Keys):
     name: Name | None = None  # with {preprocessor} and {learner}
     preprocessors: Annotated[list[Steps], Field(min_length=1), BeforeValidator(_as_list)] = [[]]
     learners: Annotated[Steps, Field(min_length=1)]
+    target_transform: Names = []
+    search: Search | None = None
     timeout: Seconds | None = None
 
 
@@ -112,7 +134,9 @@ class MethodTable(Keys):
     name: Name | None = None
     preprocessors: Steps = []
     learner: Step
+    target_transform: str | None = None
     tune: Grid = {}
+    search: Search | None = None
     timeout: Seconds | None = None
 
 
@@ -121,7 +145,7 @@ class EnsembleTable(Keys):
     members: list[str] = []
     select: list[Annotated[list[str], Field(min_length=1)]] = []
     best: Count | None = None
-    combiner: Literal["mean", "median", "irwm"] = "mean"
+    combiner: Literal["mean", "median", "irwm", "stack"] = "mean"
 
 
 class Study(Keys):
@@ -136,6 +160,7 @@ class Study(Keys):
     inner_folds: Annotated[int, Field(ge=2, le=1_000_000)] = 3
     columns: Literal["honest", "published"] = "honest"
     categories: Literal["indicators", "codes"] = "indicators"
+    intervals: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], BeforeValidator(_as_list)] = []
     timeout: Seconds | None = None
     datasets: Annotated[
         list[Annotated[DatasetTable, _shorthand("name")]],

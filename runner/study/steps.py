@@ -1,12 +1,14 @@
 """Steps and pipelines: the preprocessors and learners that a method fits."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from ...estimators import registry
-from ...estimators.spec import Estimator
+from ...estimators.spec import Estimator, EstimatorError, Learner
+from ...estimators.target_transforms import TARGET_TRANSFORMS
+from ...messages import suggestion
 
 PYTHON_OBJECT = "object:"  # how a stored study marks a value that it could not write down
 Role = Literal["preprocessor", "learner"]
@@ -21,6 +23,29 @@ class Step:
     settings: dict[str, Any]  # every parameter for ours; those given for an outside estimator
     title: str  # as it appears in a method's name
     prototype: Any = None  # an estimator given as a Python object
+    target_transform: str | None = None
+    base: "Step | None" = None  # an outside estimator that a search sets `settings` on
+
+    @property
+    def origin(self) -> "Step":
+        """The step whose packed code this one runs."""
+        return self.base or self
+
+    @property
+    def is_random(self) -> bool:
+        """Whether one of ours uses the seed."""
+        return isinstance(self.spec, Learner) and self.spec.is_random(self.settings)
+
+    def with_settings(self, changes: dict[str, Any]) -> "Step":
+        """Raises EstimatorError for a value that ours can tell is wrong."""
+        changes, step = dict(changes), self
+        if self.role == "learner" and "target_transform" in changes:
+            step = replace(
+                step, target_transform=checked_transform(changes.pop("target_transform"))
+            )
+        if not self.is_outside:
+            return replace(step, settings=self.spec.settings({**self.settings, **changes}))
+        return replace(step, settings=changes, prototype=None, base=self)
 
     @property
     def is_outside(self) -> bool:
@@ -40,10 +65,16 @@ class Step:
         names = registry.LEARNERS if self.role == "learner" else registry.PREPROCESSORS
         return self.key if self.is_outside else names[self.use][0]
 
+    @property
+    def call_key(self) -> tuple[str, str | None]:
+        """Equal for learners whose settings can be fitted in one call."""
+        return self.module, self.target_transform
+
     @cached_property
     def key(self) -> str:
         """Equal for equal steps within one process."""
-        objects = [self.role, self.use, self.settings, self.prototype]
+        objects = [self.role, self.use, self.settings, self.prototype, self.target_transform]
+        objects += [self.base.key] if self.base else []
         return json.dumps(objects, sort_keys=True, default=id)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -72,6 +103,13 @@ class Pipeline:
     @cached_property
     def chain_key(self) -> tuple[str, ...]:
         return tuple(step.key for step in self.chain if step.use != "none")
+
+
+def checked_transform(name: Any) -> str | None:
+    if name != "none" and name not in [*TARGET_TRANSFORMS]:
+        hint = suggestion(str(name), [*TARGET_TRANSFORMS, "none"])
+        raise EstimatorError(f"has the unknown target_transform {name!r}. {hint}")
+    return None if name == "none" else name
 
 
 def spelled(value: Any) -> str:

@@ -20,8 +20,7 @@ def outside_code(
     steps = {
         step.key: (step, method.parent or method.name)
         for method in methods
-        for step in method.steps
-        if step.is_outside
+        for step in method.outside_steps
     }
     if not steps:
         return {}

@@ -8,6 +8,7 @@ import dis
 import gc
 import hashlib
 import random
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -29,6 +30,7 @@ _BOOKKEEPING = {
     *("__annotations__", "__annotate_func__", "__abstractmethods__", "_abc_impl"),
 }
 _MODULE_BOOKKEEPING = {*vars(ModuleType("")), "__builtins__", "__cached__", "__file__", "__path__"}
+_RANDOMNESS = re.compile("rand|rng|seed|shuffl|sampl(?!e_weight)|secrets|uuid|getattr", re.I)
 _BY_COMPUTED_NAME = {"eval", "exec", "getattr", "globals", "vars"}
 
 
@@ -62,6 +64,18 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
+def _may_be_random(value: Any) -> bool:
+    """A class or function that takes a seed or is named for drawing, or a module of such."""
+    if isinstance(value, ModuleType):
+        return value.__name__.startswith("sklearn") or bool(_RANDOMNESS.search(value.__name__))
+    if not callable(value):
+        return False
+    code = getattr(value.__init__ if isinstance(value, type) else value, "__code__", None)
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ()
+    own = f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', '')}"
+    return any(map(_RANDOMNESS.search, (own, *names)))
+
+
 class CodeDigest:
     def __init__(self, estimator: Any) -> None:
         self.packages: dict[str, str] = {}
@@ -71,10 +85,18 @@ class CodeDigest:
         self._seen: dict[int, tuple[int, Any]] = {}
         self._modules: dict[str, ModuleType] = {}
         self._names: set[str] = set()
+        self._reaches_seed = False
         self._visit(estimator)
         self._visit_module_attributes()
         self._add(sorted(self.packages.items()))
         self.digest = self._hash.hexdigest()
+
+    @property
+    def is_random(self) -> bool:
+        """False only where nothing that it can reach could draw a random number."""
+        known = self.packages.keys() <= {"numpy", "sklearn"}
+        named = any(map(_RANDOMNESS.search, self._names))
+        return not known or named or self._reaches_seed or bool(self.generators)
 
     def _add(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
@@ -92,6 +114,7 @@ class CodeDigest:
             self._add("again", self._seen[id(value)][0])
         else:
             self._seen[id(value)] = (len(self._seen), value)  # held, so that its id stays its own
+            self._reaches_seed |= _may_be_random(value)
             self._visit(self._parts(value))
 
     def _parts(self, value: Any) -> tuple[Any, ...]:

@@ -26,6 +26,7 @@ class Code:
     pickled: bytes  # for the trip to a worker only; never stored
     packages: dict[str, str]
     has_generators: bool
+    is_random: bool
     folders: tuple[str, ...] = ()
     sources: Sources = field(default_factory=dict)
 
@@ -75,7 +76,13 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
     # Release 0.1.0 ignored fit_resample, so what it stored for such a step must not be reused.
     digest = reach.digest + "+resampled" * hasattr(estimator, "fit_resample")
     return Code(
-        digest, pickled, reach.packages, bool(reach.generators), folders, dict(FINDER.sources)
+        digest,
+        pickled,
+        reach.packages,
+        bool(reach.generators),
+        reach.is_random,
+        folders,
+        dict(FINDER.sources),
     )
 
 

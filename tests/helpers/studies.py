@@ -10,6 +10,10 @@ import pandas as pd
 import psutil
 
 from effortdb import runner
+from effortdb.runner.compute.engine import predict, whole
+from effortdb.runner.compute.pipeline import Predictor
+from effortdb.runner.plan.build import plan
+from effortdb.runner.study.load import read_study
 from effortdb.schema import query
 
 COMMAND = [sys.executable, "-P", "-m", "effortdb.cli"]
@@ -147,3 +151,34 @@ def is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def computed(study):
+    """Each cell of a study given as a mapping, and its prediction, with no database or worker."""
+    planned = plan(read_study({"name": "study", **study}), None)
+    found = {}
+    for cell in planned.cells:
+        members = [found[member.key][1] for member in cell.members]
+        parts = predict(Predictor(cell.problem, planned.codes), [cell], members=members)
+        found[cell.key] = cell, whole(cell, parts)
+        assert parts[0].error is None, (cell.key, parts[0].error, parts[0].traceback)
+    return found
+
+
+def dated(rows=30, seed=0):
+    """A history with dates, companies and a given split."""
+    frame, random = history(rows, seed), np.random.default_rng(seed)
+    start = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.permutation(rows) * 20, "D")
+    return frame.assign(
+        Start=start,
+        End=start + pd.to_timedelta(random.integers(5, 70, rows), "D"),
+        Company=random.permutation(np.resize(list("AAABBCDE"), rows)),
+        Part=random.permutation(np.resize(["train"] * 3 + ["validation", "test"], rows)),
+        Fold=np.resize([1, 2, 10], rows),
+    )
+
+
+def table(frame, name="ours", **keys):
+    """A dataset's entry in a study."""
+    features = ["Size", "Team", "Noise"]
+    return {"name": name, "frame": frame, "target": "Effort", "features": features, **keys}

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 SCHEMES = {
     "loo": "leave_one_out:LeaveOneOut",
     "kfold": "kfold:KFold",
+    "holdout": "holdout:Holdout",
+    "given": "given:Given",
+    "groups": "groups:Groups",
+    "cross": "cross:Cross",
     "chronological": "chronological:Chronological",
 }
 

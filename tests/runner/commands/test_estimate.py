@@ -10,7 +10,6 @@ import pytest
 from effortdb.data import DataError, NewProjects, Source, load
 from effortdb.estimators import EstimatorError
 from effortdb.runner import estimate
-from effortdb.runner.compute.intervals import intervals
 from effortdb.runner.forecast.backtest import Setup, backtest
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
@@ -78,6 +77,16 @@ def test_a_long_historys_ranges_hold_their_share(level):
     assert new.Hours.between(found.low, found.high).mean() == pytest.approx(level, abs=0.05)
 
 
+@pytest.mark.parametrize("gaps", [0, 5, 100])
+def test_ranges_hold_with_and_without_the_main_size(gaps):
+    history, new = projects(400), projects(1200, seed=1)
+    history.loc[history.index < gaps, "Size"] = np.nan
+    new.loc[::2, "Size"] = np.nan
+    found = estimate(history, new.drop(columns="Hours"), target="Hours").frame()
+    held = new.Hours.between(found.low, found.high).groupby(new.Size.isna()).mean()
+    assert held.tolist() == pytest.approx([0.8, 0.8], abs=0.07)
+
+
 def test_ranges_hold_about_80_percent_of_the_nine_public_datasets(public_data):
     held = []
     for name in NINE.split():
@@ -86,7 +95,7 @@ def test_ranges_hold_about_80_percent_of_the_nine_public_datasets(public_data):
         for new in part == np.arange(3)[:, None]:
             past = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
             fits = backtest(past, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
-            low, high = intervals(fits.actual, fits.held_out, fits.estimates, 0.8)
+            low, high = fits.intervals(0.8)
             held.extend((low <= dataset.effort[new]) & (dataset.effort[new] <= high))
     assert 0.76 <= np.mean(held) <= 0.86
 

@@ -68,4 +68,4 @@ def test_with_one_date_column_only_strictly_earlier_projects_train():
     validation = Validation(scheme="chronological", min_history=1)
     splits = split(dataset(4, started=[2001, 2000, 2001, 2002]), validation, 1)
     assert folds(splits) == [([1], [0, 2]), ([0, 1, 2], [3])]
-    assert "strictly earlier start date" in splits.assumption
+    assert "strictly earlier start date" in splits.assumption.text

@@ -8,6 +8,8 @@ from studies import run, write_study
 
 from effortdb.data import DataError
 from effortdb.runner import StudyError, bundled_studies
+from effortdb.runner.plan.schemes.kfold import KFold
+from effortdb.runner.plan.splits import Repeat
 from effortdb.runner.study.expand import expand
 from effortdb.runner.study.load import read_study
 from effortdb.schema import DatabaseError
@@ -88,6 +90,19 @@ def test_a_billion_grid_points_are_refused_without_expanding_them(tmp_path):
     body = f'[[methods]]\nlearner = "svr"\n{tune}'
     with pytest.raises(StudyError, match="1,000,000,000 configurations; the limit is"):
         run(write_study(tmp_path, body))
+
+
+def test_a_billion_predictions_are_refused_before_the_folds_are_dealt(tmp_path, monkeypatch):
+    dealt = []
+    monkeypatch.setattr(
+        KFold, "assign", lambda *args: dealt.append(1) or Repeat.of(args[2] % 2 + 1)
+    )
+    body = f"""validation = {{ scheme = "kfold", repeats = 1000 }}
+        [[grids]]
+        learners = {{ use = "knn", k = {list(range(1, 1001))} }}"""
+    with pytest.raises(StudyError, match="1,000,000,000 predictions; the limit is"):
+        run(write_study(tmp_path, body, rows=1000))
+    assert len(dealt) == 1
 
 
 def test_extends_replaces_keys_and_keeps_each_files_own_paths(tmp_path):

@@ -1,0 +1,98 @@
+"""Training on other datasets: their projects are stacked below a dataset's own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...data import Dataset, Feature
+from ...estimators.folds import Floats
+from ...messages import listed
+from ..study.errors import StudyError
+
+SHARED_PROJECTS = 0.1  # the share of a dataset above which equal rows in a donor are no accident
+
+
+def stacked(own: Dataset, donors: Sequence[Dataset]) -> Dataset:
+    """One dataset with the columns that all share. Its groups are the datasets' names."""
+    parts = [own, *donors]
+    if len({part.unit.lower().removeprefix("person-").rstrip("s") for part in parts} - {""}) > 1:
+        units = listed(f"{part.name} in {part.unit}" for part in parts if part.unit)
+        raise StudyError(f"cross validation needs one unit of effort, but it has {units}.")
+    shared = [found for feature in own.features if (found := _shared(feature, parts))]
+    by_name = [{name.lower(): text for name, text in part.texts.items()} for part in parts]
+    texts = {
+        name: tuple(text for columns in by_name for text in columns[name.lower()])
+        for name in own.texts
+        if all(name.lower() in columns for columns in by_name)
+    }
+    if not (shared or texts):
+        raise StudyError(
+            f'no column of dataset "{own.name}" is in all of {listed(one.name for one in donors)}. '
+            "Give their columns the same names, or choose the datasets with train = [...]."
+        )
+    effort = np.concatenate([part.effort for part in parts])
+    used = {feature.name.lower() for feature, _ in shared} | {name.lower() for name in texts}
+    whole = replace(
+        own,
+        features=tuple(feature for feature, _ in shared),
+        x=np.column_stack([np.empty((len(effort), 0)), *(values for _, values in shared)]),
+        effort=effort,
+        texts=texts,
+        groups=tuple(part.name for part in parts for _ in part.effort),
+        accepted=tuple(name for part in parts for name in part.accepted if name.lower() in used),
+        labels=None,
+        ordered=False,
+        started=None,
+        finished=None,
+        expert=_joined([part.expert for part in parts]),
+    )
+    _check_apart(whole, len(own.effort))
+    return whole
+
+
+def _joined(columns: Sequence[Floats | None]) -> Floats | None:
+    known = [column for column in columns if column is not None]
+    return np.concatenate(known) if len(known) == len(columns) else None
+
+
+def _shared(feature: Feature, parts: Sequence[Dataset]) -> tuple[Feature, Floats] | None:
+    """A column that every dataset has, by name and kind. Categories are matched by their words."""
+    found = []
+    for part in parts:
+        columns = zip(part.features, part.x.T, strict=True)
+        by_name = {(one.name.lower(), one.kind): (one.levels, values) for one, values in columns}
+        if (feature.name.lower(), feature.kind) not in by_name:
+            return None
+        found.append(by_name[feature.name.lower(), feature.kind])
+    words = {word.lower(): word for levels, _ in reversed(found) for word in levels}
+    code = {word: number for number, word in enumerate(sorted(words))}
+    values = [
+        np.array([*(code[word.lower()] for word in levels), np.nan])[
+            np.nan_to_num(x, nan=-1).astype(int)
+        ]
+        if levels
+        else x
+        for levels, x in found
+    ]
+    return replace(feature, levels=tuple(words[word] for word in code)), np.concatenate(values)
+
+
+def _check_apart(whole: Dataset, size: int) -> None:
+    """A donor that holds the test projects themselves gives their efforts away."""
+    columns = [map(bytes, np.column_stack([whole.x, whole.effort])), *whole.texts.values()]
+    rows = list(zip(*columns, strict=True))
+    own = set(rows[:size])
+    if len(own) < (1 - SHARED_PROJECTS) * size:  # equal rows are common here, as with small tickets
+        return
+    copies = {
+        row: name
+        for row, name in zip(rows[size:], (whole.groups or ())[size:], strict=True)
+        if row in own
+    }
+    if len(copies) > max(SHARED_PROJECTS * size, 2):
+        raise StudyError(
+            f'{len(copies):,} projects of dataset "{whole.name}" are also in '
+            f"{listed(sorted(set(copies.values())))}, so training there would give their efforts "
+            "away. Leave one of them out, or choose the datasets with train = [...]."
+        )
