@@ -13,6 +13,8 @@ from ..inner import Forward, InnerScheme
 from ..splits import Assumption, Repeat
 from .base import Count, Scheme
 
+LAST_YEAR = 2200  # as days since 1970, which is how dates are held, this is in 1976
+
 
 @dataclass(frozen=True, kw_only=True)
 class Chronological(Scheme):
@@ -91,5 +93,10 @@ class Chronological(Scheme):
                 f'Name its date columns: started = "...", finished = "...".{by_row}'
             )
         started, finished = dates[0], dates[-1]
+        if self.window_days and not (started > LAST_YEAR).any():
+            raise StudyError(
+                f'dataset "{dataset.name}" has years or plain numbers for dates, so window_days '
+                "cannot be counted. Use window, or write full dates."
+            )
         # A finish recorded before the start must not put a project into its own history.
         return started, np.where(started > finished, started, finished)

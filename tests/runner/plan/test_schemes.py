@@ -186,6 +186,13 @@ def test_a_donor_is_stored_but_not_ranked_and_passes_on_its_restriction(tmp_path
     assert runner.rerun(db, jobs=1).outcome.tolist() == ["identical"]
 
 
+def test_a_window_in_days_is_refused_on_years():
+    datasets = [table(FRAME.assign(Year=1980 + ROWS), finished="Year")]
+    validation = {"scheme": "chronological", "window_days": 365}
+    with pytest.raises(StudyError, match="years or plain numbers"):
+        computed({"validation": validation, "datasets": datasets, "methods": TUNED})
+
+
 def test_start_dates_alone_are_optimistic_unless_the_target_is_set_at_the_start():
     def is_optimistic(**keys):
         study = {"validation": "chronological", "datasets": [table(FRAME, **keys)]}
