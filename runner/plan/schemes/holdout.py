@@ -43,7 +43,7 @@ class Holdout(Scheme):
         if self.shuffle:
             return None
         if dataset.started is None and dataset.finished is None:
-            by_row = "There are no dates, so the rows were taken to be in the order of the work."
+            by_row = "No date column is named, so the rows were taken to be in order of time."
             return None if dataset.ordered else Assumption(by_row)
         times, said = _times(dataset), []
         if undated := np.isnan(times).sum():
