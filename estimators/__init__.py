@@ -5,7 +5,7 @@ Each is also a scikit-learn estimator: import its class (KNN, Log, CFS, ...) fro
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .combiners import COMBINER_REVISION, COMBINERS, combine
 from .context import Context
@@ -39,6 +39,9 @@ __all__ = [
     "learner",
     "preprocessor",
 ]
+if TYPE_CHECKING:
+    from .sklearn_api.signatures import *  # noqa: F403  # pyright: ignore[reportMissingModuleSource]
+
 _FACTORIES = ("make_learner", "make_preprocessor")
 
 

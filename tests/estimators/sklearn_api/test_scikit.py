@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import estimator_signatures
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,6 +88,12 @@ def test_signatures_and_presets():
     assert repr(estimators.make_learner("abe0")) == "KNN(k=5)"
     assert repr(estimators.make_preprocessor("freq5bin")) == "FrequencyBins(bins=5)"
     assert {"KNN", "make_learner", "encode"} <= set(dir(estimators))
+
+
+def test_the_stub_that_editors_read_is_current():
+    assert (
+        estimator_signatures.FILE.read_text(encoding="utf-8") == estimator_signatures.current()
+    ), "Run: python tests/helpers/estimator_signatures.py"
 
 
 def test_grid_search_tunes_a_parameter():
