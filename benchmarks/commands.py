@@ -92,6 +92,20 @@ def sip() -> Cost:
     return afresh("run", "sip.toml")
 
 
+def many_levels(rows: int = 20_000, levels: int = 2000) -> Cost:
+    (x, y), team = history(rows, 1), np.random.default_rng(0).integers(0, levels, rows)
+    lines = (
+        f"{size:g},team {one},{effort:g}" for (size,), one, effort in zip(x, team, y, strict=True)
+    )
+    (scratch("afresh") / "levels.csv").write_text("\n".join(["size,team,effort", *lines]))
+    (scratch("afresh") / "levels.toml").write_text(
+        'validation = "kfold"\n'
+        'datasets = [{ path = "levels.csv", target = "effort", features = ["size", "team"] }]\n'
+        '[[methods]]\nlearner = "ols"'
+    )
+    return afresh("run", "levels.toml")
+
+
 def imported() -> Cost:
     runner.export(comba() / "package", comba() / "effort.duckdb")
     return afresh("import", comba() / "package")
@@ -112,7 +126,10 @@ def cases() -> Iterator[Case]:
     for rows in (60, 200):
         ours = partial(own_study, rows, f'"{FOREST}"', "--jobs", "1")
         yield Case(
-            f"a user's forest, {rows} rows", ours, {"bare loop": partial(bare_loop, rows, FOREST)}
+            f"a user's forest, {rows} rows",
+            ours,
+            {"bare loop": partial(bare_loop, rows, FOREST)},
+            slow=rows > 60,
         )
     for name, work in (
         ("comba", partial(afresh, "run", "comba")),
@@ -125,6 +142,7 @@ def cases() -> Iterator[Case]:
             f"two workers: {name}",
             partial(work, "--jobs", "2"),
             {"one": partial(work, "--jobs", "1")},
+            slow=name != "comba",
         )
     cheap = '"zeror", "abe0", "stump", "loglog"'
     for rows in (100, 1000, 10_000):
@@ -133,5 +151,8 @@ def cases() -> Iterator[Case]:
     for count in (1, 10, 100):
         neighbours = f'{{ use = "knn", k = {[*range(1, count + 1)]} }}'
         name = f"{count * 100_000:,} predictions: knn, 10 x 10-fold, 10,000 rows"
-        yield Case(name, partial(own_study, 10_000, neighbours, validation=tenfold))
+        yield Case(
+            name, partial(own_study, 10_000, neighbours, validation=tenfold), slow=count > 10
+        )
+    yield Case("ols, 10-fold, 20,000 rows with 2,000 levels", many_levels)
     yield Case("recommended, chronologically on sip", sip)

@@ -86,5 +86,8 @@ def cases() -> Iterator[Case]:
                 peers["Weka"] = partial(in_weka, *job, sampled)
             what = name if settings is alone else f"{name}, {len(grid)} settings"
             yield Case(
-                f"{what}, leave-one-out, {rows:,} x {columns}", partial(ours, *job, folds), peers
+                f"{what}, leave-one-out, {rows:,} x {columns}",
+                partial(ours, *job, folds),
+                peers,
+                slow=slow and rows > 500,
             )

@@ -43,6 +43,7 @@ class Case:
     name: str
     ours: Callable[[], Cost]
     peers: Mapping[str, Callable[[], Cost]] = field(default_factory=dict)
+    slow: bool = False  # measured only with --full
 
 
 def call(work: Callable[[], object], *, warm: bool = True, trace: bool = True) -> Cost:
@@ -120,10 +121,19 @@ def weka(
         np.savetxt(folder / "data.csv", table, "%.17g", ",", header=header, comments="")
         (folder / "specs.txt").write_text("\n".join([*warm_up, *list(specs) * passes]))
         options = ["data.csv", "out.csv", "--specs", "specs.txt", "--folds", str(sampled)]
-        process, output = _command(["java", "-cp", WEKA_JAR, DRIVER, *options], folder, {})
+        process, output = _command(
+            ["java", "-cp", _class_path(), DRIVER.stem, *options], folder, {}
+        )
     lines = list(csv.DictReader(output.splitlines()))[-len(specs) :]
     seconds = sum(float(line["cpu_seconds"]) for line in lines)
     return Cost(seconds, process.megabytes).scaled(sampled, len(y))
+
+
+@cache
+def _class_path() -> str:
+    """Compiled once, since that takes longer than most of Weka's runs."""
+    command(["javac", "-cp", WEKA_JAR, "-d", scratch("weka"), DRIVER])
+    return os.pathsep.join([WEKA_JAR, str(scratch("weka"))])
 
 
 def effortdb(*words: str | Path, cwd: Path, **environment: str) -> Cost:

@@ -4,9 +4,11 @@ Ours is measured in full, with start-up, statistics and storage. Weka's time is 
 thread's alone, on a warm JVM, and is scaled up from a sample of each dataset's folds.
 """
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,8 @@ from effortdb.schema import query
 from .estimators import WEKA_LEARNERS
 from .harness import Case, Cost, effortdb, scratch, weka
 
-COMBA_FOLDS, HOSNI_FOLDS = 10, 2
+COMBA_FOLDS, HOSNI_FOLDS = 5, 2
+HOSNI_SAMPLE = ("albrecht", "miyazaki94")  # China alone takes minutes
 SVR = "weka.classifiers.functions.supportVector"
 HOSNI_LEARNERS = {
     "knn": "lazy.IBk -K {k}",
@@ -30,14 +33,26 @@ HOSNI_LEARNERS = {
 }
 
 
-def whole_run(study: str, *options: str) -> Cost:
-    folder = scratch("papers")
+def study_file(study: str, datasets: Sequence[str] = ()) -> str:
+    """A bundled study, or a file that takes only some datasets."""
+    if not datasets:
+        return study
+    path = scratch("papers") / f"{study}-{'-'.join(datasets)}.toml"
+    path.write_text(f'extends = "{study}"\ndatasets = {json.dumps(datasets)}')
+    return str(path)
+
+
+def database(file: str) -> Path:
+    return scratch("papers") / f"{Path(file).stem}.duckdb"
+
+
+def whole_run(study: str, datasets: Sequence[str] = ()) -> Cost:
     # Compilation happens once for an installation, and has its own line in the table.
-    (folder / "warm.toml").write_text(f'extends = "{study}"\ndatasets = ["demo_organic"]')
-    for name in ("warm", study):
-        (folder / f"{name}.duckdb").unlink(missing_ok=True)
-    effortdb("run", "warm.toml", "--db", "warm.duckdb", cwd=folder)
-    return effortdb("run", study, "--db", f"{study}.duckdb", *options, cwd=folder)
+    costs = []
+    for file in (study_file(study, ["demo_organic"]), study_file(study, datasets)):
+        database(file).unlink(missing_ok=True)
+        costs.append(effortdb("run", file, "--db", database(file), cwd=scratch("papers")))
+    return costs[-1]
 
 
 def planned(study: str) -> Any:
@@ -66,9 +81,10 @@ def comba_in_weka(study: str) -> Cost:
     )
 
 
-def hosni_in_weka() -> Cost:
+def hosni_in_weka(datasets: Sequence[str]) -> Cost:
     """Weka is handed each filter's columns, and is not charged for selecting them."""
-    hosni, db = planned("hosni-published"), scratch("papers") / "hosni-published.duckdb"
+    file = study_file("hosni-published", datasets)
+    hosni, db = planned(file), database(file)
     tuned = [hosni.methods[name] for name in ("Knn", "SVR", "MLP", "DT")]
     grids = [
         [
@@ -95,10 +111,11 @@ def hosni_in_weka() -> Cost:
 
 def cases() -> Iterator[Case]:
     for study in ("comba", "comba-published"):
-        yield Case(
-            f"run {study}", partial(whole_run, study), {"Weka": partial(comba_in_weka, study)}
-        )
-    yield Case(
-        "run hosni-published", partial(whole_run, "hosni-published"), {"Weka": hosni_in_weka}
-    )
-    yield Case("run hosni", partial(whole_run, "hosni"))
+        peers = {"Weka": partial(comba_in_weka, study)}
+        yield Case(f"run {study}", partial(whole_run, study), peers, slow=study != "comba")
+    for datasets in (HOSNI_SAMPLE, ()):
+        which = f", on {' and '.join(datasets)} only" if datasets else ""
+        for study in ("hosni-published", "hosni"):
+            peers = {} if study == "hosni" else {"Weka": partial(hosni_in_weka, datasets)}
+            ours = partial(whole_run, study, datasets)
+            yield Case(f"run {study}{which}", ours, peers, slow=not datasets)

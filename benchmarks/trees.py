@@ -1,5 +1,6 @@
 """cart, forest and boost beside scikit-learn, LightGBM and XGBoost, on log effort."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,14 +10,18 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from effortdb.estimators import Folds, learner
+from effortdb.estimators import Folds, encode, learner
+from effortdb.runner.compute.pipeline import kinds
 
 from .harness import Case, Cost, call, history, leave_one_out
+from .papers import planned, whole_run
 
 COLUMNS = 10
 PEER_FOLDS = 3  # of leave-one-out, whose folds all cost the same
 # Of 10-fold validation one fold is timed, and of a forest's 100 trees only so many, on both sides.
 LARGE = {10_000: 20, 100_000: 5}
+
+THEIR_NAMES = {"depth": "max_depth", "min_leaf": "min_samples_leaf", "features": "max_features"}
 
 
 def lightgbm() -> Any:
@@ -82,7 +87,35 @@ def peer(make: Callable[..., Any], rows: int, trees: int | None) -> Cost:
     return whole(cost, rows, folds.size, trees)
 
 
+def search_in_scikit_learn() -> Cost:
+    """The study's own trials, on one inner fold of each dataset, and scaled up to all its fits.
+
+    Encoding, the baselines and the statistics are not charged to it.
+    """
+    study, seconds = planned("trees"), 0.0
+    for problem in study.problems:
+        dataset, inner = problem.dataset, problem.splits.inner_folds(0, problem.inner_folds)
+        fold = Folds.of(
+            dataset.x, np.log(dataset.effort), inner.train[:1], inner.test[:1], kinds(dataset)
+        )
+        ((x, y, new),) = encode(fold).each()
+        for name in ("cart", "forest", "boost"):
+            make, trials = (
+                MODELS[name][2]["scikit-learn"],
+                study.methods[name].candidates(problem.seed),
+            )
+            tuned = [point.partition("=")[0] for point in trials[0].point]
+            start = time.process_time()
+            for trial in trials:
+                given = {THEIR_NAMES.get(key, key): trial.learner.settings[key] for key in tuned}
+                make(**given).fit(x, y).predict(new)
+            fits = problem.splits.size * (len(trials) * len(inner.train) + 1)
+            seconds += (time.process_time() - start) / len(trials) * fits
+    return Cost(seconds, note="one inner fold of each dataset")
+
+
 def cases() -> Iterator[Case]:
+    yield Case("run trees", partial(whole_run, "trees"), {"scikit-learn": search_in_scikit_learn})
     for rows in (60, 500, *LARGE):
         for title, (name, given, peers) in MODELS.items():
             trees = LARGE.get(rows) if name == "forest" else None

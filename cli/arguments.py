@@ -65,7 +65,7 @@ def parser() -> argparse.ArgumentParser:
     add(
         "study",
         metavar="STUDY",
-        help="a TOML file, or demo, baselines, comba, comba-published, hosni, "
+        help="a TOML file, or demo, baselines, trees, comba, comba-published, hosni, "
         "hosni-published or hosni-bridge",
     )
     add("--report", metavar="DIR", help="also write the report into this folder")
