@@ -3,23 +3,15 @@
 A column that fills up as the work goes on is blank in new projects, or holds a starting value.
 """
 
-import re
-
 import numpy as np
 
 from ..dataset import Dataset, Feature, NewProjects
 from ..leaks.evidence import Floats, correlations
 from ..leaks.late_names import is_plan
-from ..names import any_of, suggests, words
+from ..names import suggests
 from ..spelling import quote
 
 BLANK = "blank in all the projects to estimate"
-_NOT_BEGUN = re.compile(
-    any_of(
-        "open new to_do pending none no not tbd tbc unknown unresolved unassigned backlog planned"
-        " draft waiting 0 offen neu"
-    )
-)
 
 
 def unfilled_columns(history: Dataset, new: NewProjects) -> dict[str, str]:
@@ -56,7 +48,7 @@ def _starting_value(
         shown = new.new_levels.get(feature.name, ()) if is_new else [feature.levels[int(value)]]
         if len(shown) != 1:
             return None
-        is_start = bool(_NOT_BEGUN.match(words(shown[0])))
+        is_start = suggests(shown[0], "not_begun")
         is_late, text = (is_start and is_unlikely) or (is_new and count > 2), quote(shown[0])
     else:
         lowest = np.fmin.reduce(past)
