@@ -1,9 +1,10 @@
 """A file's cells under their column names, before any of them is given a meaning."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -76,9 +77,8 @@ class RawTable:
     def matches(self, name: str) -> list[int]:
         """The columns of that name, under the strictest reading that finds any."""
         for key in (tidy, caseless, loose):
-            wanted = key(name)
-            if found := [i for i, own in enumerate(self.names) if own and key(own) == wanted]:
-                return found
+            if found := _positions(tuple(self.names), key).get(key(name)):
+                return list(found)
         alias = self.aliases.get(loose(name))
         return [i for i, own in enumerate(self.names) if own and own == alias]
 
@@ -99,3 +99,12 @@ class RawTable:
         return DataError(
             f"{self.place}, row {self.rows[row]}, column {quote(self.names[column])}: {cause}"
         )
+
+
+@lru_cache(8)
+def _positions(names: tuple[str, ...], key: Callable[[str], str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        if name:
+            positions.setdefault(key(name), []).append(index)
+    return positions

@@ -100,7 +100,7 @@ def history(seed, late_names=LATE_NAMES, late_words=LATE_WORDS, honest_names=HON
 
 
 def verdicts(seeds, **names):
-    """The planted columns that were used, the honest ones that were not, and how many there were."""
+    """The planted columns that were used, the honest ones that were not, and both totals."""
     used, lost, planted_count, honest_count = [], [], 0, 0
     for seed in seeds:
         frame, honest, planted = history(seed, **names)
