@@ -55,7 +55,7 @@ def assemble(history: History, *, may_be_empty: bool = False) -> Dataset:
         "restricted": source.restricted,
     }
     if source.set_at_start is None:
-        fields["set_at_start"] = suggests(target, "story_points")
+        fields["set_at_start"] = suggests(target, "story points")
     columns = {
         "id": history.id,
         "expert_column": expert,

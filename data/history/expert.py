@@ -29,7 +29,7 @@ def is_estimate(name: str, target: str) -> bool:
     own = set(words(name).split())
     if not is_plan(name) or own & {"per", "/", "method", "type", "confidence", "by", "date"}:
         return False
-    if suggests(target, "story_points") and suggests(name, "size"):
+    if suggests(target, "story points") and suggests(name, "size"):
         return True
     if suggests(name, "size", "cost", "duration"):
         return False

@@ -66,7 +66,7 @@ def _evident_target(path: Path, options: dict[str, Any]) -> str:
     numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
     efforts = [name for name in numeric if suggests(name, "effort")]
     likely = [name for name in efforts if not suggests(name, "planned", "rate")]
-    plain = [name for name in likely if suggests(name, "whole_effort")]
+    plain = [name for name in likely if suggests(name, "whole effort")]
     for names in (plain, likely):
         if len(names) == 1:
             return names[0]
