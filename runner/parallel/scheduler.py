@@ -12,6 +12,7 @@ from ..grouping import grouped
 from ..plan.cells import Cell
 from ..study.errors import RunError, WorkerDied
 from .batches import Unit, units
+from .compiling import compile_ahead
 from .local import Pool
 from .pending import Pending, timeout_error
 from .tasks import compute_cells
@@ -27,6 +28,7 @@ class Scheduler:
         self._pending, self._codes, self._pool = pending, codes, pool
         cells = list(pending.cells.values())
         self._queue = deque(units([cell for cell in cells if not cell.members], pool.size()))
+        compile_ahead(pool, self._queue)
         self._blocked = [cell for cell in cells if cell.members]
         self._running: dict[Future[Any], Unit] = {}
         self._parts: dict[str, dict[range, Result]] = {}
