@@ -40,6 +40,7 @@ class Reader:
         self._columns: dict[int, Column] = {}
         self._numbers: dict[int, Column] = {}
         self._kinds: dict[int, Kind] = {}
+        self._dates: dict[tuple[int, bool], Column] = {}
 
     def __getitem__(self, index: int) -> Column:
         if index not in self._columns:
@@ -96,22 +97,30 @@ class Reader:
 
         A cell such as 2024-02 gives its first moment, or with `latest` its last.
         """
+        if (index, latest) not in self._dates:
+            self._dates[index, latest] = self._read_dates(index, latest)
+        return self._dates[index, latest]
+
+    def _read_dates(self, index: int, latest: bool) -> Column:
+        if not (written := self._written_dates(index)):
+            return self.numbers(index)
+        orders = {self.date_order} if self.date_order else written.orders()
+        if not orders and written.need_order():
+            dated = (i for i in range(len(self.table.names)) if self.kind(i) == "date")
+            others = {order for i in dated for order in dates.Dates(self.table.columns[i]).orders()}
+            orders = others if len(others) == 1 else set()
+        return written.column(orders, is_order_given=bool(self.date_order), latest=latest)
+
+    def _written_dates(self, index: int) -> "dates.Dates | None":
+        """None for numbers that are no dates."""
         cells = self.table.columns[index]
         if self.kind(index) == "number" and not dates.has_year_last(cells):
             numbers = self.numbers(index).values.tolist()
             days = {value: dates.from_number(value) for value in numbers if value == value}
             if 2 * sum(day is not None for day in days.values()) <= len(days):
-                return self.numbers(index)
+                return None
             cells = [days.get(value) or cell for cell, value in zip(cells, numbers, strict=True)]
-        orders = {self.date_order} if self.date_order else dates.orders(cells)
-        if not orders and dates.need_order(cells):
-            dated = (one for i, one in enumerate(self.table.columns) if self.kind(i) == "date")
-            others = set().union(*map(dates.orders, dated))
-            orders = others if len(others) == 1 else set()
-        is_year_first = not self.date_order and dates.like_year_first(cells)
-        return column_of(
-            "date", cells, lambda cell: dates.read(cell, orders, is_year_first, latest)
-        )
+        return dates.Dates(cells)
 
     def on_scale(self, index: int, scale: dict[str, float]) -> Column:
         """A column of ratings, or of yes and no, which may also be given as their numbers."""
@@ -151,7 +160,7 @@ class Reader:
 
 def _kind_of(cells: Sequence[Cell]) -> Kind:
     """What most of a spread of the cells hold."""
-    written = [cell for cell in cells if cell != ""]
+    written = [cell for cell in cells if cell != ""] if filled(cells) < len(cells) else cells
     spread = written[:: len(written) // 100 + 1]
     if spread and numerals.plain(spread) is not None:
         return "number"

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..read.table import Cell, as_text
 from ..spelling import quote
+from .column import Column, column_of
 
 _MONTHS = (
     "january januar janvier enero jan janv ene",
@@ -39,30 +40,21 @@ _EPOCH = datetime(1970, 1, 1)
 _ORDERS = ("dmy", "mdy")
 
 
-def parse_date(cell: Cell, order: str, latest: bool = False) -> float | None:
-    """The date in a cell, if it holds one. `order` ("dmy" or "mdy") settles 01/02/2024."""
-    if isinstance(cell, datetime):
-        since = cell - _EPOCH
-        seconds, days = since.seconds, (since.days, 1) if cell.year >= 1900 else None
-    else:
-        text, seconds = _split_clock(as_text(cell))
-        days = _days(text, order)
-    if days is None:
-        return None
-    return days[0] + (days[1] - 1 / 86400 if latest and not seconds else seconds / 86400)
-
-
 def is_date(cell: Cell) -> bool:
-    return any(parse_date(cell, order) is not None for order in _ORDERS)
+    day, _ = _split_clock(cell)
+    return any(_days(day, order) for order in _ORDERS)
 
 
-def _split_clock(text: str) -> tuple[str, int]:
+def _split_clock(cell: Cell) -> tuple[str, int]:
     """The part that names the day, and the seconds since its midnight."""
-    text = " ".join(unicodedata.normalize("NFKC", text[:60]).lower().split())
-    if not (clock := _CLOCK.search(text)):
+    if isinstance(cell, datetime):
+        return cell.date().isoformat(), cell.hour * 3600 + cell.minute * 60 + cell.second
+    text = " ".join(unicodedata.normalize("NFKC", as_text(cell)[:60]).lower().split())
+    if not (clock := _CLOCK.search(text, text.find(":") - 4)):
         return text, 0
-    hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-    return text[: clock.start()], hour * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)
+    hour, minute, second, half = clock.groups()
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+    return text[: clock.start()], hours * 3600 + int(minute) * 60 + int(second or 0)
 
 
 @lru_cache(2**15)
@@ -115,55 +107,67 @@ def has_year_last(cells: Sequence[Cell]) -> bool:
     return 2 * sum(bool(_YEAR_LAST.fullmatch(text)) for text in texts) > len(texts)
 
 
-def _readings(cells: Sequence[Cell]) -> dict[str, dict[str, tuple[int, int]]]:
-    """For each day that is written as text, what it is in the orders that it can be read in."""
-    texts = {_split_clock(cell)[0] for cell in set(cells) if isinstance(cell, str)}
-    return {t: {order: day for order in _ORDERS if (day := _days(t, order))} for t in texts}
+class Dates:
+    """A column's cells, split into day and time. Many cells share a day, which is read once."""
 
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self.cells = cells
+        self._parts = {cell: _split_clock(cell) for cell in set(cells)}
+        days = {day for day, _ in self._parts.values()}
+        self._readings = {
+            day: {order: span for order in _ORDERS if (span := _days(day, order))} for day in days
+        }
 
-def need_order(cells: Sequence[Cell]) -> bool:
-    return any(len(set(days.values())) > 1 for days in _readings(cells).values())
+    def need_order(self) -> bool:
+        return any(len(set(spans.values())) > 1 for spans in self._readings.values())
 
+    def orders(self) -> set[str]:
+        """The orders of day and month that some cell leaves no doubt about."""
+        return {
+            next(iter(spans))
+            for day, spans in self._readings.items()
+            if len(spans) == 1 or (spans and re.match(r"\d\d?\. ?\d\d?\.", day))  # never American
+        }
 
-def orders(cells: Sequence[Cell]) -> set[str]:
-    """The orders of day and month that some cell leaves no doubt about."""
-    return {
-        next(iter(days))
-        for text, days in _readings(cells).items()
-        if len(days) == 1 or (days and re.match(r"\d\d?\. ?\d\d?\.", text))  # never American
-    }
+    def column(self, orders: set[str], *, is_order_given: bool, latest: bool) -> Column:
+        """`orders` are those that the file shows. `latest` asks for each cell's last moment."""
+        is_year_first = not is_order_given and self._like_year_first()
+        spans = {day: self._span(day, orders, is_year_first) for day in self._readings}
 
+        def read(cell: Cell) -> float | str:
+            day, seconds = self._parts[cell]
+            if isinstance(span := spans[day], str):
+                return f"{quote(as_text(cell))} {span}"
+            return span[0] + (span[1] - 1 / 86400 if latest and not seconds else seconds / 86400)
 
-def like_year_first(cells: Sequence[Cell]) -> bool:
-    """Whether dates such as 21-03-09 would be a few days of the month, spread over decades."""
-    matches = (_SHORT_DATE.match(cell) for cell in set(cells) if isinstance(cell, str))
-    ends = np.array([match.groups() for match in matches if match], dtype=int)
-    if len(ends) < 5:
-        return False
-    first, last = ends.T
-    return bool(first.min() > 1 and last.max() <= 31 and np.ptp(last) > max(15, 2 * np.ptp(first)))
+        return column_of("date", self.cells, read)
 
-
-def read(cell: Cell, orders: set[str], is_year_first: bool, latest: bool) -> float | str:
-    """A cell's date, or why it has none. `orders` are those that the file leaves possible."""
-    days = {parse_date(cell, order, latest) for order in orders or _ORDERS}
-    if is_year_first and _SHORT_DATE.match(as_text(cell)):
-        cause = (
-            "could have the year first. Write the years in full, as in 2024-01-31, or set "
-            "`date_order` if the year is last."
-        )
-    elif days == {None}:
-        cause = "is not a date. Write it like 2024-01-31, and check `date_order` if set."
-    elif len(days) == 1:
-        return days.pop() or 0.0
-    elif orders:
-        cause = (
-            "is among dates written both day first and month first. Write them in one way, such "
-            "as 2024-01-31."
-        )
-    else:
-        cause = (
+    def _span(self, day: str, orders: set[str], is_year_first: bool) -> tuple[int, int] | str:
+        spans = {self._readings[day].get(order) for order in orders or _ORDERS}
+        if is_year_first and _SHORT_DATE.match(day):
+            return (
+                "could have the year first. Write the years in full, as in 2024-01-31, or set "
+                "`date_order` if the year is last."
+            )
+        if len(spans) == 1:
+            cause = "is not a date. Write it like 2024-01-31, and check `date_order` if set."
+            return spans.pop() or cause
+        if orders:
+            return (
+                "is among dates written both day first and month first. Write them in one way, "
+                "such as 2024-01-31."
+            )
+        return (
             'could have the day or the month first. Say which: date_order = "dmy" or '
             'date_order = "mdy".'
         )
-    return f"{quote(as_text(cell))} {cause}"
+
+    def _like_year_first(self) -> bool:
+        """Whether dates such as 21-03-09 would be a few days of the month, spread over decades."""
+        matches = filter(None, map(_SHORT_DATE.match, self._readings))
+        ends = np.array([match.groups() for match in matches], dtype=int)
+        if len(ends) < 5:
+            return False
+        first, last = ends.T
+        is_spread = np.ptp(last) > max(15, 2 * np.ptp(first))
+        return bool(first.min() > 1 and last.max() <= 31 and is_spread)

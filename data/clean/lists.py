@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ..read.table import Cell, RawTable, as_text
 from ..spelling import caseless, tidy
@@ -31,14 +32,12 @@ def split(cells: Sequence[Cell], separator: str) -> list[Cell]:
 
 
 def _cells(rows: Iterable[tuple[Cell, ...]]) -> list[Cell]:
-    known: dict[tuple[Cell, ...], Cell] = {}
-    cells = []
-    for row in rows:
-        if (cell := known.get(row)) is None:
-            values = [value for value in dict.fromkeys(row) if value != ""] or [""]
-            cell = known[row] = values[0] if len(values) == 1 else tuple(map(as_text, values))
-        cells.append(cell)
-    return cells
+    @lru_cache(10_000)
+    def cell(row: tuple[Cell, ...]) -> Cell:
+        values = [value for value in dict.fromkeys(row) if value != ""] or [""]
+        return values[0] if len(values) == 1 else tuple(map(as_text, values))
+
+    return list(map(cell, rows))
 
 
 def members(cell: Cell) -> tuple[str, ...]:

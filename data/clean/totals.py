@@ -73,13 +73,12 @@ def _labelled(reader: Reader) -> dict[int, str]:
     word = re.compile(rf"\b(?:{_SUM})\b|^\W*(?:(?:{_STATISTIC})\W*$|(?:{_MEAN})\b)", re.IGNORECASE)
     found = {}
     for index, cells in enumerate(reader.table.columns):
-        column = reader[index]
-        if column.kind == "number" and not column.faults:
+        if reader.kind(index) == "number" and not reader[index].faults:
             continue
         texts = (cell for cell in set(cells) if isinstance(cell, str))
         labels = {cell for cell in texts if len(cell) < 40 and word.search(cell)}
         counts = Counter(cells) if labels else {}
-        for row, cell in enumerate(cells if labels and column.kind != "scale" else ()):
+        for row, cell in enumerate(cells if labels and reader[index].kind != "scale" else ()):
             if cell in labels and _stands_out(reader.table, row, index, counts[cell]):
                 found[row] = str(cell)
     return found

@@ -10,16 +10,17 @@ from ..clean.numerals import is_number
 from ..dataset import DataError
 from .header import Header
 from .limits import Limits
-from .table import Cell, RawTable, Row, filled
+from .table import RawTable, Row, filled
+
+_BLANK = " \t\xa0\x1a\0"
 
 
-def read_delimited(text: str, place: str, wanted: Sequence[str], limits: Limits) -> RawTable:
-    """The separator is the one that shows the wanted names, and then the most columns."""
+def read_delimited(encoded: bytes, place: str, wanted: Sequence[str], limits: Limits) -> RawTable:
+    """Read UTF-8, with the separator that shows the wanted names, and then the most columns."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.size))
-    encoded = text.encode(errors="replace")  # a StringIO would copy it at four bytes a character
     headers: dict[str, Header] = {}
     errors = []
-    for separator in [mark for mark in ",;\t|" if mark in text] or [","]:
+    for separator in [mark for mark in ",;\t|" if mark.encode() in encoded] or [","]:
         try:
             headers[separator] = Header(_split(encoded, separator, place), wanted, place)
         except DataError as error:  # quotes make sense only with the right separator
@@ -33,7 +34,7 @@ def read_delimited(text: str, place: str, wanted: Sequence[str], limits: Limits)
         spaced = Header(_split(encoded, " ", place), wanted, place)
         if len({filled(cells) for _, cells in spaced.head[spaced.position :]}) == 1:
             separator, header = " ", spaced
-    table = header.table(_aligned(header, separator, place), place, limits)
+    table = header.table(_aligned(header, separator, place), place, limits, is_text=True)
     table.separator = separator
     table.decimal = "." if separator == "," else None
     return table
@@ -42,7 +43,7 @@ def read_delimited(text: str, place: str, wanted: Sequence[str], limits: Limits)
 def _split(text: bytes, separator: str, place: str) -> Iterator[Row]:
     """The rows that are not blank. Only a strict reading shows a quote that is never closed."""
     line = ""
-    lines = (line := each for each in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""))
+    lines = (line := each for each in io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline=""))
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         number = rows.line_num + 1
@@ -57,7 +58,8 @@ def _split(text: bytes, separator: str, place: str) -> Iterator[Row]:
             cells = next(csv.reader([line], rows.dialect, strict=False))  # it swallowed no row
         if cells is None:
             return
-        if "".join(cells).strip(" \t\xa0\x1a\0") and not cells[0].startswith("```"):
+        is_written = cells and (cells[0].strip(_BLANK) or "".join(cells).strip(_BLANK))
+        if is_written and not cells[0].startswith("```"):
             yield number, cells[:-1] if separator == " " and not cells[-1] else cells
 
 
@@ -70,9 +72,9 @@ def _aligned(header: Header, separator: str, place: str) -> Iterator[Row]:
     if lengths and not (named == width and width in lengths):
         expected = lengths.most_common(1)[0][0]  # the header or the rows end in a separator
     is_checked = header.found or not header.wanted  # a missing column is the better complaint
-    seen: dict[Cell, Cell] = {}  # equal cells share one string, which saves most of the memory
     for number, cells in header.body:
-        if (len(cells) != expected or filled(cells[width:])) and cells != header.cells:
+        is_odd = len(cells) != expected or (expected > width and filled(cells[width:]))
+        if is_odd and cells != header.cells:
             is_remark = (
                 filled(cells) == 1 and len(cells) <= width and not any(map(is_number, cells))
             )
@@ -89,6 +91,4 @@ def _aligned(header: Header, separator: str, place: str) -> Iterator[Row]:
                     f"{place}, row {number} has {counted(len(cells), 'cell')}, but {others} "
                     f"{usual}. {fix}"
                 )
-        if len(seen) > 50_000:
-            seen.clear()
-        yield number, list(map(seen.setdefault, cells, cells[:width]))
+        yield number, cells if len(cells) <= width else cells[:width]

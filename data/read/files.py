@@ -39,11 +39,12 @@ def read_table(
         if raw.startswith(start):
             raise DataError(f"{path.name} is {what}. Save the table as plain .xlsx or CSV.")
     text, used = decode(raw, path.name, encoding)
-    del raw
     if is_arff(text):
         table = read_arff(text, path.name)
     else:
-        table = read_delimited(text, path.name, wanted, limits)
+        raw = raw if used == "utf-8" else text.encode(errors="replace")
+        del text  # one emoji makes it four bytes a character
+        table = read_delimited(raw, path.name, wanted, limits)
     if used == WESTERN and not encoding:
         table.notes.append(f"Read {path.name} as Windows-1252; `encoding` names another.")
     return table

@@ -59,7 +59,9 @@ class Header:
         numbered = (row for row in rows if any(is_number(row[i]) for i in under if i < len(row)))
         return len(list(islice(numbered, 2))) == 2
 
-    def table(self, body: Iterable[Row], place: str, limits: Limits) -> RawTable:
+    def table(
+        self, body: Iterable[Row], place: str, limits: Limits, *, is_text: bool = False
+    ) -> RawTable:
         names = self.names
         limits.check_shape(place, 0, len(names))
         if not self.found and 3 * sum(map(is_number, names)) >= filled(names) > 0:
@@ -78,7 +80,9 @@ class Header:
             columns.extend([""] * len(numbers) for _ in turned[len(columns) :])
             numbers += [number for number, _ in batch]
             for i, column in enumerate(columns):
-                column += turned[i] if i < len(turned) else [""] * len(batch)
+                cells = turned[i] if i < len(turned) else [""] * len(batch)
+                # Equal cells share one string, which saves most of the memory.
+                column += map({}.setdefault, cells, cells) if is_text and any(cells) else cells
         names += [""] * (len(columns) - len(names))
         number, above = self.head[self.position - 1]
         if number == self.number - 1 and filled(above) > 1:

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from effortdb.data import DataError, Source, load_new, read_columns, starter_study
-from effortdb.data.clean.dates import parse_date
+from effortdb.data.clean.dates import Dates
 from effortdb.data.clean.numerals import parse
 from effortdb.data.read.arff import read_arff
 from effortdb.data.read.limits import HISTORY
@@ -37,7 +37,10 @@ def test_grouping_changes_no_number(cents, marks):
 @given(st.dates(dt.date(1970, 1, 1), dt.date(2060, 1, 1)))
 def test_every_spelling_gives_the_same_day(day):
     forms = {"%Y/%m/%d": "mdy", "%d.%m.%y": "dmy", "%m/%d/%Y 12:00 AM": "mdy", "%d %B %Y": "mdy"}
-    days = {parse_date(day.strftime(form), order) for form, order in forms.items()}
+    days = {
+        Dates([day.strftime(form)]).column({order}, is_order_given=True, latest=False).values[0]
+        for form, order in forms.items()
+    }
     assert days == {(day - dt.date(1970, 1, 1)).days}
 
 
