@@ -313,6 +313,7 @@ def _reading(add: Any) -> None:
     add("--started", metavar="COLUMN", help="the date on which each project started")
     add("--finished", metavar="COLUMN", help="the date on which each project finished")
     add("--ordered", action="store_const", const=True, help="the rows are in the order of the work")
+    add("--done", metavar="STATUS", action="extend", nargs="+", help="these mean finished")
     add("--one-row-per", metavar="COLUMN", help="keep the first row of each value of this column")
     add("--where", metavar="SQL", help="use only the rows that meet this condition")
     _file(add)

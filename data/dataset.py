@@ -1,5 +1,6 @@
 """What a study asks for, and the clean table of projects that it gets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -42,6 +43,7 @@ class Source:
     date_order: Literal["dmy", "mdy"] | None = None
     encoding: str | None = None  # of a text file that is not UTF-8, UTF-16 or Windows-1252
     hours_per_day: float = 8  # in working time such as 1d 2h
+    done: tuple[str, ...] = ()  # the statuses that mean finished; (): the usual words
     restricted: bool = False
     # "published" accepts every column that the catalogue marks as leaking or late.
     columns: Literal["honest", "published"] = "honest"
@@ -61,6 +63,8 @@ class Feature:
     words: tuple[tuple[str, float], ...] = ()  # the numbers given to ratings or to yes and no
     is_date: bool = False  # `x` holds days since 1970
     is_estimate: bool = False  # of effort, so that zero means that none was made
+    unit: str = ""  # where the file states one
+    member_of: str = ""  # the column of several values, if this says whether it has one of them
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -107,3 +111,6 @@ class NewProjects:
     expert: NDArray[np.float64] | None = None
     started: NDArray[np.float64] | None = None  # NaN where a project has no date yet
     new_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # that the history lacks
+    spent: NDArray[np.float64] | None = None  # the effort logged so far, or 0
+    # Any column's words, feature or not, with "" for a blank. Of several values, the last.
+    column: Callable[[str], tuple[str, ...]] | None = None

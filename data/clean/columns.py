@@ -16,7 +16,7 @@ from . import dates, lists, numerals, units
 from .column import Column, Kind, column_of
 from .missing import is_missing, is_no_word, is_value
 from .numbers import NumberReader
-from .ratings import meaning, scale_for
+from .ratings import YES_NO, meaning, scale_for
 
 Rows = NDArray[np.intp]
 
@@ -39,6 +39,7 @@ class Reader:
         self._number_reader = NumberReader(table, decimal, hours_per_day, computed)
         self._columns: dict[int, Column] = {}
         self._numbers: dict[int, Column] = {}
+        self.member_of: dict[int, int] = {}  # of the columns that `add_member` made
         self._kinds: dict[int, Kind] = {}
         self._dates: dict[tuple[int, bool], Column] = {}
 
@@ -71,6 +72,13 @@ class Reader:
         is_gap = is_no_word if self[index].kind in ("text", "list") else is_missing
         declared = {*levels, *self.table.nominal.get(index, ())}
         spelled = {c: _word(c) if c in declared or not is_gap(c) else None for c in set(chosen)}
+        if levels and self.kind(index) == "list":  # where the past had one value a row
+            known = set(map(caseless, levels))
+            several = self.members(index, rows)
+            return [
+                min(words, key=lambda w: caseless(w) not in known, default=None)
+                for words in several
+            ]
         return [spelled[cell] for cell in chosen]
 
     def members(self, index: int, rows: Rows) -> list[tuple[str, ...]]:
@@ -78,6 +86,25 @@ class Reader:
         cells = [self.table.columns[index][row] for row in map(int, rows)]
         words = {cell: lists.members(cell) for cell in set(cells)}
         return [words[cell] for cell in cells]
+
+    def add_member(self, index: int, word: str) -> int:
+        """Add a column that says whether a row has this word among its values in `index`."""
+        table, name = self.table, f"{self.table.names[index]}: {word}"
+        if name not in table.names:
+            cells, key = table.columns[index], caseless(word)
+            having = {c for c in set(cells) if key in map(caseless, lists.members(c))}
+            values = np.array([cell in having for cell in cells], dtype=float)
+            self.member_of[len(table.names)] = index
+            self._columns[len(table.names)] = Column("scale", values, scale=YES_NO)
+            table.names.append(name)
+            table.columns.append(["yes" if cell in having else "" for cell in cells])
+        return table.names.index(name)
+
+    def replace(self, index: int, cells: Sequence[Cell]) -> None:
+        """Put other dates in a column."""
+        self.table.columns[index] = cells
+        self._columns.pop(index, None)
+        self._dates = {key: column for key, column in self._dates.items() if key[0] != index}
 
     def numbers(self, index: int) -> Column:
         """A column that has to hold numbers."""
@@ -124,6 +151,8 @@ class Reader:
 
     def on_scale(self, index: int, scale: dict[str, float]) -> Column:
         """A column of ratings, or of yes and no, which may also be given as their numbers."""
+        if index in self.member_of:
+            return self[index]
 
         def read(cell: Cell) -> float | str:
             for value in (numerals.parse(cell, "."), numerals.parse(cell, ",")):
@@ -138,11 +167,10 @@ class Reader:
         """What a column holds, short of ratings, which take all of its cells to tell."""
         if index not in self._kinds:
             cells = self.table.columns[index]
-            is_words = index in self.table.lists or any(
-                map(is_missing, self.table.nominal.get(index, ()))
-            )
-            kind = "text" if is_words and filled(cells) else _kind_of(cells)
+            has_odd_level = any(map(is_missing, self.table.nominal.get(index, ())))
+            kind = "text" if has_odd_level and filled(cells) else _kind_of(cells)
             is_list = kind == "text" and tuple in set(map(type, cells))
+            is_list |= kind != "empty" and index in self.table.lists
             self._kinds[index] = "list" if is_list else kind
         return self._kinds[index]
 

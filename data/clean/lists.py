@@ -46,7 +46,7 @@ def members(cell: Cell) -> tuple[str, ...]:
 
 
 def common_members(rows: Sequence[tuple[str, ...]]) -> list[str]:
-    """The values that most rows have, each in its usual spelling. One row alone teaches nothing."""
+    """The values that most rows have, each in its usual spelling. A few rows teach nothing."""
     spellings: Counter[str] = Counter()
     for words, count in Counter(rows).items():
         spellings.update(dict.fromkeys(words, count))
@@ -54,5 +54,9 @@ def common_members(rows: Sequence[tuple[str, ...]]) -> list[str]:
     counts: Counter[str] = Counter()
     for word in sorted(spellings, key=lambda word: (-spellings[word], word)):
         counts[usual.setdefault(caseless(word), word)] += spellings[word]
-    common = [word for word, count in counts.most_common() if 1 < count < len(rows)]
+    common = [
+        word
+        for word, count in counts.most_common()
+        if max(1, len(rows) ** 0.5 / 4) < count < len(rows)
+    ]
     return sorted(common[:MOST_MEMBERS], key=caseless)

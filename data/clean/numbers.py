@@ -33,11 +33,12 @@ class NumberReader:
         return replace(column, unit=unit or currency)
 
     def converted(self, column: Column, unit: str) -> Column | None:
-        """The column in seconds, minutes or hours, if it holds working time."""
+        """The column in another unit of working time. Weeks beside days may be calendar time."""
         hours = units.working_hours(self.hours_per_day)
-        if column.unit not in hours or unit not in units.TIMES[:3]:
+        both = {column.unit, unit}
+        if not both <= set(hours) or both <= {"days", "weeks"}:
             return None
-        self._note_working_time({column.unit})
+        self._note_working_time(both)
         values = (column.values * hours[column.unit] / hours[unit]).round(9)
         return replace(column, values=values, unit=unit)
 

@@ -97,8 +97,11 @@ def _feature(
     history: History, index: int, is_category: bool, is_expert: bool
 ) -> tuple[Feature, NDArray]:
     name, column = history.name(index), history.reader[index]
+    unit = column.unit
+    if (whole := history.reader.member_of.get(index)) is not None:
+        return Feature(name, "numeric", member_of=history.name(whole)), history.values(index)
     if is_expert:
-        return Feature(name, "numeric", is_estimate=True), _estimates(history, index)
+        return Feature(name, "numeric", is_estimate=True, unit=unit), _estimates(history, index)
     if is_category or column.kind == "text":
         levels, values = history.codes(index)
         return Feature(name, "category", levels), values
@@ -108,7 +111,8 @@ def _feature(
         raise DataError(f"{error} `drop` leaves the whole column out.") from None
     is_own_number = column.kind == "number" and not history.source.is_public
     if is_own_number and is_estimate(name, history.name(history.target)) and not (values < 0).any():
-        return Feature(name, "numeric", is_estimate=True), estimates(values)  # in another unit
+        return Feature(name, "numeric", is_estimate=True, unit=unit), estimates(values)
     is_rating = column.kind == "scale" and "yes" not in column.scale
     kind = "ordinal" if is_rating or index in history.ordinal else "numeric"
-    return Feature(name, kind, (), tuple(column.scale.items()), column.kind == "date"), values
+    words = tuple(column.scale.items())
+    return Feature(name, kind, (), words, column.kind == "date", unit=unit), values

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...messages import listed
 from ..clean.columns import Reader
+from ..clean.lists import common_members
 from ..clean.ratings import multipliers, off_scale
 from ..leaks.evidence import median
 from ..names import suggests
@@ -20,9 +21,9 @@ _LABELS = "text that differs in nearly every row"
 def infer_roles(history: History) -> None:
     reader = history.reader
     declared = history.find_all(history.source.categorical)
-    history.texts = history.find_all(history.source.text)
+    history.texts |= history.find_all(history.source.text)
     for index, name in enumerate(reader.table.names):
-        if index == history.target or index in history.texts:
+        if index == history.target or index in history.texts or index in history.unusable:
             continue
         if index == history.id:
             history.unusable[index] = "the id"
@@ -47,6 +48,19 @@ def infer_roles(history: History) -> None:
             history.ordinal.add(index)  # as the same ratings in words would be
         elif reader[index].kind == "number" and index in reader.table.nominal:
             history.category.add(index)
+
+
+def split_lists(history: History) -> None:
+    """A column of several values gives a column of yes and no for each common value."""
+    reader = history.reader
+    named = (history.source.group or "", *(history.source.text or ()), *history.source.drop)
+    skipped = {index for name in named for index in reader.table.matches(name)}
+    skipped |= {history.id, *history.texts, *history.unusable}
+    for index in range(len(reader.table.names)):
+        if index not in skipped and reader.kind(index) == "list":
+            history.unusable[index] = "several values that hardly repeat"
+            for word in common_members(reader.members(index, history.rows)):
+                reader.add_member(index, word)
 
 
 def label_column(history: History) -> int | None:

@@ -2,64 +2,42 @@
 
 import math
 import re
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...messages import counted, listed
 from ..clean import numerals
-from ..clean.columns import Column, Reader, Rows
+from ..clean.columns import Column, Reader, Rows, category_codes
+from ..clean.lists import members
 from ..clean.ratings import YES_NO, multipliers
 from ..clean.totals import refuse_totals
+from ..clean.units import TIMES, time_in_name
 from ..dataset import DataError, Dataset, Feature, NewProjects, Source
-from ..read.table import filled
+from ..read.table import RawTable, filled
 from ..spelling import caseless, quote
-from .assemble import assemble
+from ..trackers.tasks import sort_tasks
+from ..trackers.tracker import recognise
 from .expert import estimates
 from .load import open_source
-from .periods import find_dates
-from .roles import History
 from .rows import labels
-from .unfilled import unfilled_columns
 from .where import matching
 
 
 def load_new(history: Dataset, source: Source) -> NewProjects:
     """Read the projects to estimate. In the history's own file, those are the unfinished ones."""
-    return _read(history, _open(history, source), source)
+    return read_new(history, open_new(history, source), source)
 
 
-def read_together(history: History, source: Source) -> tuple[Dataset, NewProjects]:
-    """A history without the columns that the projects to estimate do not have yet, and those."""
-    find_dates(history)
-    past = assemble(history)
-    reader = _open(past, source)
-    new = _read(past, reader, source)
-    options = history.source
-    kept = history.find_all((*(options.features or ()), *options.known, *options.accept))
-    late = {
-        history.reader.table.find(name): why for name, why in unfilled_columns(past, new).items()
-    }
-    if not (late := {index: why for index, why in late.items() if index not in kept}):
-        return past, new
-    history.suspected |= late
-    if options.text:  # naming text says what a column holds, not when it is written
-        texts = tuple(name for name in options.text if history.find(name) not in late)
-        history.source = replace(options, text=texts)
-    past = assemble(history, may_be_empty=True)
-    fewer = _read(past, reader, source)
-    # A lone project's blank is more likely a gap than a late column, so it is still pointed out.
-    return past, replace(fewer, notes=new.notes) if len(new.labels) == 1 else fewer
-
-
-def _open(history: Dataset, source: Source) -> Reader:
-    reader = open_source(source, [*(feature.name for feature in history.features), *history.texts])
+def open_new(history: Dataset, source: Source) -> Reader:
+    usable = [*dict.fromkeys(f.member_of or f.name for f in history.features), *history.texts]
+    reader = open_source(source, usable)
     table = reader.table
     # An export leaves out the fields that none of its rows has.
     gaps = np.isnan(history.x).mean(axis=0)
-    needed = [f.name for f, share in zip(history.features, gaps, strict=True) if share < 0.5]
-    usable = [*(feature.name for feature in history.features), *history.texts]
+    pairs = zip(history.features, gaps, strict=True)
+    needed = [feature.name for feature, share in pairs if share < 0.5 and not feature.member_of]
     absent = [name for name in needed if not table.matches(name)]
     if absent := absent or ([] if any(map(table.matches, usable)) else usable):
         raise DataError(
@@ -70,21 +48,25 @@ def _open(history: Dataset, source: Source) -> Reader:
     return reader
 
 
-def _read(history: Dataset, reader: Reader, source: Source) -> NewProjects:
-    table, notes = reader.table, list(reader.table.notes)
+def read_new(history: Dataset, reader: Reader, source: Source, is_own: bool = False) -> NewProjects:
+    """`is_own` if the reader is the history's, and the projects are its unfinished rows."""
+    table, notes = reader.table, []
 
     def find(name: str | None) -> int | None:
         return table.find(name) if name and table.matches(name) else None
 
+    for feature in history.features:
+        if (whole := find(feature.member_of)) is not None:
+            reader.add_member(whole, feature.name.removeprefix(f"{feature.member_of}: "))
     columns = [find(feature.name) for feature in history.features]
     texts = {name: find(name) for name in history.texts}
-    used = [index for index in (*columns, *texts.values()) if index is not None]
+    used = [reader.member_of.get(i, i) for i in (*columns, *texts.values()) if i is not None]
     label = _id(reader, history, source, [index for index in columns if index is not None])
-    rows = _unfinished(reader, matching(reader, source.where), history, notes)
+    rows, spent = _unfinished(history, reader, source, is_own, notes)
     rows = _without_remarks(reader, rows, used, label, notes)
     if not len(rows):
         raise DataError(f"{table.place} has no project to estimate. Add a row for each.")
-    if numeric := [i for i in used if reader[i].kind == "number"]:
+    if (numeric := [i for i in used if reader[i].kind == "number"]) and not recognise(table):
         refuse_totals(reader, rows, numeric[0], unlabelled=False)  # planned sizes add up by chance
 
     x, new_levels = np.full((len(rows), len(columns)), math.nan), {}
@@ -92,6 +74,7 @@ def _read(history: Dataset, reader: Reader, source: Source) -> NewProjects:
         if index is not None and feature.kind == "category":
             x[:, position], new_levels[feature.name] = _levels(reader, rows, index, feature, notes)
         elif index is not None:
+            _match_unit(reader, rows, index, feature.unit)
             column = _column(reader, index, feature, history.x[:, position])
             values = reader.checked(index, rows, column)
             x[:, position] = estimates(values) if feature.is_estimate else values
@@ -103,12 +86,14 @@ def _read(history: Dataset, reader: Reader, source: Source) -> NewProjects:
         if history.expert_column in names:
             expert = x[:, names.index(history.expert_column)]
         else:
+            reader.read_in(index, history.unit)
             expert = estimates(reader.checked(index, rows, reader.numbers(index)))
+    told = [note.replace("`sheet`", "`new_sheet`") for note in table.notes if not is_own]
     start = find(history.started_column)
     return NewProjects(
         labels(reader, rows, label),
         x,
-        tuple(notes),
+        (*told, *notes),
         texts={
             name: ("",) * len(rows) if index is None else tuple(reader.texts(index, rows))
             for name, index in texts.items()
@@ -116,6 +101,8 @@ def _read(history: Dataset, reader: Reader, source: Source) -> NewProjects:
         expert=expert,
         started=None if start is None else reader.dates(start).values[rows],
         new_levels=new_levels,
+        spent=spent[rows],
+        column=partial(_last_words, table.take(rows.tolist())),
     )
 
 
@@ -137,24 +124,56 @@ def _without_remarks(
     return np.setdiff1d(rows, remarks).astype(np.intp)
 
 
-def _unfinished(reader: Reader, rows: Rows, history: Dataset, notes: list[str]) -> Rows:
-    if not reader.table.matches(history.target):
-        return rows
-    effort = reader.numbers(reader.table.find(history.target)).values
-    done = effort[rows] > 0
+def _unfinished(
+    history: Dataset, reader: Reader, source: Source, is_own: bool, notes: list[str]
+) -> tuple[Rows, NDArray[np.float64]]:
+    """The rows to estimate, and the effort that each row of the table has had so far.
+
+    `is_own` if only the history's file was given, so that there is nothing else to estimate.
+    """
+    table, rows, target = reader.table, matching(reader, source.where), quote(history.target)
+    effort = np.full(len(table.rows), math.nan)
+    if table.matches(history.target):
+        effort = reader.numbers(table.find(history.target)).values
+    spent = np.zeros(len(effort))
+    keys = table.matches(history.id or "")
+    holds_history = is_own or np.isin(history.effort, effort).mean() >= 0.9
+    if holds_history and keys and history.labels and not is_own:
+        own = set(labels(reader, np.arange(len(effort)), keys[0]))
+        holds_history = np.mean([label in own for label in history.labels]) >= 0.9
+    tasks = None if history.set_at_start else sort_tasks(reader, history.target, source.done)
+    if tasks and (tasks.open & (holds_history | ~tasks.logged))[rows].any():
+        rows, note = tasks.backlog(rows)
+        notes.append(note)
+        return rows, np.nan_to_num(effort)
+    done = effort[rows] > 0 if tasks is None else tasks.finished[rows]
+    if is_own and (tasks or done.all()):
+        cause = tasks.statuses(rows) if tasks else f"every row has a value in {target}"
+        among = " among the rows that meet `where`" if source.where else ""
+        raise DataError(
+            f"{table.place} has nothing open to estimate{among}: {cause}. Export the open tasks "
+            "too, or give the tasks to estimate as a second file."
+        )
     if not done.any():
-        return rows
-    if np.isin(history.effort, effort).mean() < 0.9:
-        notes.append(f"The values in {quote(history.target)} play no part in the estimates.")
-        return rows
-    if done.all():
+        return rows, spent
+    if not holds_history:
+        notes.append(f"The values in {target} play no part in the estimates.")
+    elif done.all():
         notes.append(
             "These are the history's own projects, so their estimates are optimistic. "
-            f"Leave {quote(history.target)} empty in the rows that are to be estimated."
+            f"Leave {target} empty in the rows that are to be estimated."
         )
-        return rows
-    notes.append(f"Estimating the {counted((~done).sum(), 'row')} with no effort yet.")
-    return rows[~done]
+    else:
+        notes.append(f"Estimating the {counted((~done).sum(), 'row')} with no effort yet.")
+        rows = rows[~done]
+    return rows, spent
+
+
+def _last_words(table: RawTable, name: str) -> tuple[str, ...]:
+    """Of several values the last, which is the current sprint."""
+    cells = table.columns[table.find(name)]
+    levels, codes = category_codes([(None, *members(cell))[-1] for cell in cells])
+    return tuple(levels[int(code)] if code == code else "" for code in codes.tolist())
 
 
 def _levels(
@@ -187,6 +206,18 @@ def _column(reader: Reader, index: int, feature: Feature, past: NDArray[np.float
     if not reader.decimal:
         _refuse_doubt(reader, index, past)
     return reader.numbers(index)
+
+
+def _match_unit(reader: Reader, rows: Rows, index: int, unit: str) -> None:
+    """Bare numbers are in the history's unit. Others are converted to it, or refused."""
+    own, name = reader[index].unit, reader.table.names[index]
+    unit = unit or time_in_name(name)
+    if own in ("", unit) or not (unit or own in TIMES) or reader.read_in(index, unit):
+        return
+    if written := rows[~np.isnan(reader[index].values[rows])].tolist():
+        past = f"is in {unit}" if unit else "does not say its unit"
+        cause = f"this is in {own}, but the history {past}. Write both in the same unit."
+        raise reader.table.error(written[0], index, cause)
 
 
 def _refuse_doubt(reader: Reader, index: int, past: NDArray[np.float64]) -> None:

@@ -27,9 +27,9 @@ def periods(history: History) -> tuple[Floats | None, Floats | None]:
             f"{reader.table.place}: of {name} and {quote(history.name(finish))}, one holds "
             "dates and the other plain numbers. Write both as dates, or both as years."
         )
-    # The catalogue's own records hold a few such slips, which validation allows for.
+    # The catalogue and imported issues hold a few such slips, which validation allows for.
     backwards = rows[np.floor(finished) < np.floor(started)].tolist()
-    if backwards and not history.source.is_public:
+    if backwards and not (history.source.is_public or history.tracker):
         cause = f"the project finishes before its {name}. Correct one of the two dates."
         raise reader.table.error(backwards[0], finish, cause)
     if (started % 1 > 0).any():  # beside a start in 2020.5, a finish in 2020 lasts that whole year

@@ -17,7 +17,9 @@ def keep_one_row_per_project(history: History) -> None:
     source = history.source
     if (key := history.find(source.one_row_per)) is not None:
         _set_aside(history, _first_with_same(history, key), quote(history.name(key)), "")
-    if history.id is not None:
+    if history.id is not None and history.tracker and not source.id:
+        _keep_first_of_id(history, history.id)  # exports that were pasted together may overlap
+    elif history.id is not None:
         _refuse_repeats(history, history.id, np.ones(len(history.rows), bool))
     elif key is None:
         keys = [i for i in range(len(history.reader.table.names)) if repeats_projects(history, i)]

@@ -11,6 +11,8 @@ from ..clean.columns import Reader, Rows, category_codes
 from ..dataset import DataError, Source
 from ..read.table import filled
 from ..spelling import quote
+from ..trackers.tasks import Tasks
+from ..trackers.tracker import Tracker
 
 DATE = "a date"
 DROPPED = "named in `drop`"
@@ -38,6 +40,9 @@ class History:
     suspected: dict[int, str] = field(default_factory=dict)  # until the study names it in any way
     unused: dict[int, str] = field(default_factory=dict)  # likewise, but not for being late
     unusable: dict[int, str] = field(default_factory=dict)
+    early: set[int] = field(default_factory=set)  # known before the work, whatever their names
+    tracker: Tracker | None = None
+    tasks: Tasks | None = None
     notes: list[str] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)  # fields of the dataset, such as `credit`
     _cache: dict[tuple[str, int], tuple[Rows, Any]] = field(default_factory=dict)
@@ -46,7 +51,9 @@ class History:
         return self.reader.table.find(name) if name else None
 
     def find_all(self, names: Iterable[str | None] | None) -> set[int]:
-        return {self.reader.table.find(name) for name in names or () if name}
+        """A column of several values stands for the columns that it was split into as well."""
+        found = {self.reader.table.find(name) for name in names or () if name}
+        return found | {i for i, whole in self.reader.member_of.items() if whole in found}
 
     def name(self, index: int) -> str:
         return self.reader.table.names[index] or f"column {index + 1}"
@@ -90,7 +97,8 @@ def choose_columns(history: History) -> tuple[list[int], dict[int, str]]:
     accepts_all = source.columns == "published" and source.is_public
     chosen, left_out = [], {}
     for index, name in enumerate(table.names):
-        if index == history.target or not (name or filled(table.columns[index])):
+        is_split = index in history.reader.member_of.values()
+        if index == history.target or is_split or not (name or filled(table.columns[index])):
             continue
         is_text = index in history.texts
         if index == group:

@@ -12,8 +12,15 @@ from .roles import History
 
 
 def keep_finished(history: History) -> None:
-    table, rows, target = history.reader.table, history.rows, history.target
-    refuse_totals(history.reader, rows, target)
+    table, target, tasks = history.reader.table, history.target, history.tasks
+    if not (tasks and tasks.tracker):  # there, a row of totals has no status
+        refuse_totals(history.reader, history.rows, target)
+    if tasks:
+        history.rows, note = tasks.past(history.rows, table.names[target])
+        history.notes.append(note)
+    elif history.tracker:  # which writes 0 for a blank
+        history.rows = history.rows[history.values(target) != 0]
+    rows = history.rows
     effort = history.effort()
     for row, value in zip(rows.tolist(), effort.tolist(), strict=True):
         if value <= 0:

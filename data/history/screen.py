@@ -46,7 +46,7 @@ def screen(history: History) -> None:
             index in grows and not np.isin(np.nan_to_num(history.values(index)), (0, 1)).all()
         )
         what = named_as_late(history.name(index), target, is_amount, grows.get(index, False))
-        if what and index != history.expert:
+        if what and index != history.expert and index not in history.early:
             history.suspected[index] = f"named as {what}"
 
 

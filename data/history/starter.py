@@ -10,15 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...messages import counted, listed
-from ..clean.columns import Reader
-from ..dataset import DataError, Dataset, Source
-from ..names import suggests
-from ..read.files import read_table
-from ..spelling import quote
-from .assemble import assemble
+from ..dataset import Dataset, Source
 from .load import read_history
 from .periods import dates_by_name
 from .roles import DATE
+from .together import read_alone
 
 
 def starter_study(
@@ -28,9 +24,8 @@ def starter_study(
     path = Path(path)
     options = {key: value for key, value in source_options.items() if value not in (None, ())}
     name = options.pop("name", re.sub(r"\W+", "_", path.stem).strip("_").lower() or "history")
-    chosen = target or _evident_target(path, options)
-    source = Source(name=name, path=path, target=chosen, **options)
-    dataset = assemble(read_history(source))
+    source = Source(name=name, path=path, target=target, **options)
+    dataset = read_alone(read_history(source, find_target=True))
 
     unit = f" {dataset.unit}" if dataset.unit else ""
     lines = [
@@ -60,22 +55,6 @@ def starter_study(
     return "\n".join(lines) + "\n"
 
 
-def _evident_target(path: Path, options: dict[str, Any]) -> str:
-    table = read_table(path, (), options.get("sheet"), encoding=options.get("encoding"))
-    reader = Reader(table, options.get("decimal"))
-    numeric = [name for i, name in enumerate(table.names) if name and reader[i].kind == "number"]
-    efforts = [name for name in numeric if suggests(name, "effort")]
-    likely = [name for name in efforts if not suggests(name, "planned", "rate")]
-    plain = [name for name in likely if suggests(name, "whole effort")]
-    for names in (plain, likely):
-        if len(names) == 1:
-            return names[0]
-    raise DataError(
-        f"{table.place}: which column holds the actual effort? Name it with --target. "
-        f"The candidates are {listed(map(quote, likely or numeric or table.names), 30)}."
-    )
-
-
 def _roles(dataset: Dataset) -> dict[str, str]:
     roles = {}
     for feature, values in zip(dataset.features, dataset.x.T, strict=True):
@@ -94,7 +73,7 @@ def _roles(dataset: Dataset) -> dict[str, str]:
 
 
 def _suggestions(dataset: Dataset) -> dict[str, str]:
-    features = [*(feature.name for feature in dataset.features), *dataset.texts]
+    features = [*dict.fromkeys(f.member_of or f.name for f in dataset.features), *dataset.texts]
     dates = [name for name, reason in dataset.left_out.items() if reason == DATE]
     entries: dict[str, tuple[Any, str]] = {
         "features": (features, "use only these"),

@@ -58,7 +58,7 @@ def matching(reader: Reader, condition: str | None) -> Rows:
 
 def _cleaned(reader: Reader, index: int, rows: Rows, condition: str) -> tuple[str, list]:
     column = reader[index]
-    if column.kind == "text":
+    if column.kind in ("text", "list"):
         return _TEXT, reader.words(index, rows)
     if "yes" in column.scale:  # which DuckDB compares with 'yes', 1 and true alike
         return "unnest(?::DOUBLE[])::BOOLEAN", _nullable(reader, index, rows)

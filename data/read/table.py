@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -73,6 +73,12 @@ class RawTable:
         self.nominal = {moved[i]: levels for i, levels in self.nominal.items() if i in moved}
         self.units = {moved[i]: unit for i, unit in self.units.items() if i in moved}
         self.lists = {moved[i] for i in self.lists if i in moved}
+
+    def take(self, rows: Sequence[int]) -> "RawTable":
+        """A table of only these rows, by position."""
+        columns: list[Any] = [[cells[row] for row in rows] for cells in self.columns]
+        numbers = [self.rows[row] for row in rows]
+        return replace(self, names=list(self.names), columns=columns, rows=numbers)
 
     def matches(self, name: str) -> list[int]:
         """The columns of that name, under the strictest reading that finds any."""

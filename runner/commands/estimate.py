@@ -27,7 +27,7 @@ COLUMNS = ("project", "estimate", "low", "high", "similar", "outside", "note")
 SIMILAR = 3
 OPTIONS = {f.name: f.type for f in fields(Source) if f.name not in ("name", "path", "frame")}
 SPELLING = ("decimal", "date_order", "encoding", "hours_per_day")  # these apply to both files
-LISTS = ("features", "drop", "categorical", "text", "known", "accept")
+LISTS = ("features", "drop", "categorical", "text", "known", "accept", "done")
 
 
 @dataclass(frozen=True)
@@ -166,8 +166,6 @@ def _history_source(history: Any, options: dict[str, Any], file: "StudyFile | No
     place = _place(history, "history")
     if named:
         raise DataError(f'"{history}" is neither a file nor a catalogue dataset.')
-    if not given.get("target"):
-        raise DataError("Name the history's effort column with `target` (--target COLUMN).")
     return Source(**place, **given)
 
 

@@ -65,6 +65,7 @@ class DatasetTable(Keys):
     finished: str | None = None
     ordered: bool = False
     set_at_start: bool | None = None
+    done: Names = []
     where: str | None = None
     one_row_per: str | None = None
     sheet: str | None = None

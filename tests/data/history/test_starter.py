@@ -38,6 +38,6 @@ def test_an_estimate_is_not_taken_for_the_target(tmp_path):
 def test_without_an_evident_target_the_candidates_are_listed(tmp_path):
     path = save(tmp_path, "FP,Build effort,Test effort\n3,5,2\n8,30,4\n")
     with pytest.raises(
-        DataError, match=r'--target. The candidates are "Build effort", "Test effort"'
+        DataError, match=r'`target`. The candidates are "Build effort", "Test effort"'
     ):
         starter_study(path)

@@ -188,7 +188,7 @@ REFUSED = {
     "has no header: row 1": text().partition("\n")[2],
     "row 3 has 9 cells": text().replace("Café 2", "Café, 2"),
     "row 3: a quotation mark": text().replace("Café 2", '"Café 2'),
-    'columns 2, 3 are all called "Size"': text().replace("Team", "Size"),
+    'row 2, column "Size": .* several columns with this heading': text().replace("Team", "Size"),
     'Did you mean "Effort \\(h\\)"': text().replace("Effort", "Effort (h)"),
     "no projects under it": text([]),
     "is empty": "\n",

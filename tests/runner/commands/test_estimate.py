@@ -225,7 +225,6 @@ def test_a_catalogue_dataset_needs_no_target(public_data):
         ({"method": "recomended"}, EstimatorError, 'Did you mean "recommended"'),
         ({"level": 80}, EstimatorError, "between 0 and 1"),
         ({"level": math.nan}, EstimatorError, "between 0 and 1"),
-        ({"target": None}, DataError, "effort column"),
         ({"target": "Huors"}, DataError, "Hours"),
         ({"dorp": ["Size"]}, DataError, 'Did you mean "drop"'),
         ({"decimal": ";"}, DataError, 'decimal must be "." or ","'),

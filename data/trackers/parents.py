@@ -1,0 +1,64 @@
+"""Parents, such as epics and stories with sub-tasks, whose work is their children's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..clean.columns import Reader
+from ..spelling import loose
+from .progress import Mask
+from .tracker import Tracker, first, present
+
+
+def parent_rows(reader: Reader, tracker: Tracker) -> NDArray[np.intp]:
+    """The row of each row's parent, or -1 if it has none in the table."""
+    table, rows = reader.table, np.arange(len(reader.table.rows))
+    parents = np.full(len(rows), -1)
+    columns = present(table, tracker.parent)
+    keys = [*present(table, tracker.id)[:1], *present(table, tracker.other_ids)] if columns else []
+    row_of = {key: row for i in keys for row, key in enumerate(reader.cells(i, rows)) if key}
+    for index in reversed(columns):
+        named = reader.cells(index, rows)
+        # Redmine may write "Task #12: its subject".
+        keys = (name.partition("#")[2].partition(":")[0] or name for name in named)
+        found = np.array([row_of.get(key, -1) for key in keys], dtype=np.intp)
+        parents = np.where((found >= 0) & (found != rows), found, parents)
+    return parents
+
+
+def repeated_in_sums(reader: Reader, tracker: Tracker) -> Mask:
+    """The rows to leave out so that sums over children count each hour once."""
+    if present(reader.table, tracker.parent):
+        return np.isin(np.arange(len(reader.table.rows)), parent_rows(reader, tracker))
+    return _of_type(reader, tracker, ["Sub-task"])
+
+
+def containers(reader: Reader, tracker: Tracker, finished: Mask, logged: Mask) -> Mask:
+    """The parents on which no time of their own is to be expected."""
+    rows, parents = np.arange(len(finished)), parent_rows(reader, tracker)
+    expert = first(reader.table, tracker.expert)
+    estimated = np.zeros(len(rows), bool) if expert is None else reader.numbers(expert).values > 0
+    gathers = _of_type(reader, tracker, tracker.containers)
+    found = np.zeros(len(rows), bool)
+    for alike in (gathers, np.isin(rows, parents) & ~gathers):
+        if (alike & finished).any():  # the team's habit shows
+            found |= alike & (logged[alike & finished].mean() < 0.5)
+        else:
+            found |= alike & ~estimated & (gathers | np.isin(rows, parents[estimated]))
+    return found & ~logged
+
+
+def _of_type(reader: Reader, tracker: Tracker, types: Sequence[str]) -> Mask:
+    rows, index = np.arange(len(reader.table.rows)), first(reader.table, tracker.type)
+    cells = [""] * len(rows) if index is None else reader.cells(index, rows)
+    wanted = set(map(loose, types))
+    return np.array([loose(cell) in wanted for cell in cells], dtype=bool)
+
+
+def lacks_children(reader: Reader, tracker: Tracker) -> bool:
+    """Whether the table seems to have been exported without sub-tasks."""
+    parents = parent_rows(reader, tracker)
+    gathers = _of_type(reader, tracker, tracker.containers)
+    has_sub_tasks = _of_type(reader, tracker, ["Sub-task"]).any()
+    return not has_sub_tasks and bool(gathers[parents[parents >= 0]].all())

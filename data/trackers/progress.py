@@ -1,0 +1,119 @@
+"""Which tasks are finished. The time logged on one that is half done is not its effort."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..clean.columns import Reader
+from ..names import words
+from ..read.table import RawTable
+from ..spelling import caseless
+from .tracker import Tracker, first, present
+
+Mask = NDArray[np.bool_]
+
+_STATUS = re.compile(
+    r"(?:(?:task|issue|ticket|project|work|item|current|workflow) )?"
+    r"(?:status|state|statut|estado|stato|zustand)(?: code| name)?"
+)
+_IS_DONE = re.compile(r"(?:is )?(?:done|finished|completed?|closed|resolved)")
+_END = re.compile(r"(?:date )?(?:done|finished|completed|closed|resolved)(?: on| at| date)?")
+_SHARE_DONE = re.compile(r"(?:(?:%|percent|pct) (?:done|completed?)|progress|completion)(?: %)?")
+
+_DONE = re.compile(
+    "(?:done|closed|resolved|completed?|finished|fixed|released|delivered|shipped|deployed|verified"
+    "|erledigt|fertig|geschlossen|abgeschlossen|gelost|terminee?|fermee?|resolue?|cerrad[oa]"
+    r"|terminad[oa]|finalizad[oa]|resuelt[oa]|concluid[oa]|gereed|afgerond)\b.*"
+)
+_ABANDONED = re.compile(
+    "(?:cancell?ed|abandoned|aborted|rejected|declined|removed|withdrawn|obsolete|duplicate|invalid"
+    r"|won ?t (?:do|fix)|abgebrochen|abgewiesen|storniert|annulee?|cancelad[oa])\b.*"
+)
+_OPEN = re.compile(
+    "new|open(?:ed)?|re ?opened|to ?do|backlog|planned|proposed|not started|started|doing|active"
+    "|ongoing|(?:work )?in progress|wip|in development|blocked|on hold|neu|offen|in arbeit"
+    "|in bearbeitung|a faire|en cours|abiert[oa]|pendiente|en curso|en progreso"
+)
+# These come before the end in most workflows, but some teams resolve an issue first.
+_LIKELY_OPEN = re.compile(r"\b(?:review|test|testing|qa|ready|waiting|pending|selected|feedback)\b")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """For each row of the table. One that is neither finished nor open was abandoned."""
+
+    column: int  # the one that tells
+    finished: Mask
+    open: Mask
+
+
+def progress_of(
+    reader: Reader, tracker: Tracker | None, logged: Mask, done: Sequence[str] = ()
+) -> Progress | None:
+    """None if the table does not tell. `done` holds all the statuses that mean finished."""
+    table, rows = reader.table, np.arange(len(reader.table.rows))
+    ended = _ended(reader, tracker)
+    stage = first(table, tracker.stage) if tracker else None
+    for index in _named(table, _STATUS) if tracker is None else present(table, tracker.status):
+        statuses = reader.words(index, rows)
+        meaning = {status: _meaning(status, done) for status in set(statuses)}
+        known = set(meaning.values())
+        if not (tracker or done) and not known & {"finished", "open"}:
+            continue  # such as red, amber and green, or a state of the USA
+        state = np.array([meaning[status] for status in statuses])
+        if stage is not None and not done:
+            finished = np.array([_meaning(w, ()) == "finished" for w in reader.cells(stage, rows)])
+        else:
+            finished = state == "finished"
+            if ended is not None:
+                finished |= np.isin(state, ("likely open", "unknown", "blank")) & ended
+            else:
+                # Where no word is known to mean finished, the one that does is unknown to us.
+                finished |= logged & (state == "blank")
+                finished |= logged & (state == "unknown") & ("finished" not in known)
+        abandoned = state == "abandoned"
+        return Progress(index, finished & ~abandoned, ~finished & ~abandoned)
+    if tracker and ended is not None:
+        return Progress(present(table, (*tracker.resolution, *tracker.finished))[0], ended, ~ended)
+    for index in (*_named(table, _IS_DONE), *_named(table, _SHARE_DONE)):
+        values = reader[index].values
+        is_flag = "yes" in reader[index].scale
+        if is_flag or (reader[index].kind == "number" and np.fmax.reduce(values) in (1, 100)):
+            finished = values == (1 if is_flag else np.fmax.reduce(values))
+            finished |= np.isnan(values) & logged & (not is_flag or (values == 0).any())
+            return Progress(index, finished, ~finished)
+    return None
+
+
+def _named(table: RawTable, pattern: re.Pattern[str]) -> list[int]:
+    return [i for i, name in enumerate(table.names) if pattern.fullmatch(words(name))]
+
+
+def _ended(reader: Reader, tracker: Tracker | None) -> Mask | None:
+    """Whether each row has a resolution or a date of its end, if the table has such a column."""
+    table, rows = reader.table, np.arange(len(reader.table.rows))
+    ends = present(table, (*tracker.resolution, *tracker.finished)) if tracker else []
+    ends = ends or present(table, ["Resolution"]) or _named(table, _END)
+    ends = [i for i in ends if reader.kind(i) in ("date", "text")]
+    if not ends:
+        return None
+    cells = reader.texts(ends[0], rows)
+    return np.array([cell not in ("", "Unresolved", "None") for cell in cells], dtype=bool)
+
+
+def _meaning(status: str | None, done: Sequence[str]) -> str:
+    if not status:
+        return "blank"
+    if caseless(status) in map(caseless, done):
+        return "finished"
+    phrase = re.sub(r"^\d+ ", "", words(status))  # "3 - Done"
+    if _ABANDONED.fullmatch(phrase):
+        return "abandoned"
+    if done or _OPEN.fullmatch(phrase):
+        return "open"
+    if _DONE.fullmatch(phrase):
+        return "finished"
+    return "likely open" if _LIKELY_OPEN.search(phrase) else "unknown"
