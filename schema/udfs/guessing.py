@@ -61,7 +61,9 @@ def guess(actual: Floats, split: Split, self_guess: bool, seed: int, repeat: int
         places = np.where(draws < sides.pause[strand], draws, draws + (sides.end - sizes)[strand])
         errors = np.abs(efforts.take(places, mode="clip") - own[strand]) * (draws < sizes[strand])
         totals += random.choice(errors.sum(axis=1), RUNS)
-    lucky = (np.quantile(totals, 0.05) - totals.mean()) / (totals.std() or 1)
+    # Far too small a spread means that they missed a rare giant, which no lucky run draws either.
+    spread = max(totals.std(), sd * len(own) / 2)
+    lucky = (np.quantile(totals, 0.05) - totals.mean()) / (spread or 1)
     return Guessing(mae[None], sd[None], (mae + lucky * sd)[None], means[None])
 
 

@@ -39,11 +39,11 @@ def a12_interval(x: Floats, y: Floats, alpha: float) -> tuple[float, float, floa
     Wilson interval, which stays within [0, 1] and keeps a width when the samples do not overlap.
     """
     n = len(x)
-    above, below = _share_below(x, y), 1 - _share_below(y, x)
-    a12 = float(above.mean())
+    own, other = _count_below(x, y), _count_below(y, x)
+    a12 = float(own.sum() / n**2)
     if n < 2:
         return a12, 0.0, 1.0
-    variance = np.var(above + below, ddof=1) / n
+    variance = np.var((own - other) / n, ddof=1) / n
     reach = stdtrit(n - 1, 1 - alpha / 2) ** 2 * (
         variance / (a12 * (1 - a12)) if 0 < a12 < 1 else 1 / n
     )
@@ -52,11 +52,11 @@ def a12_interval(x: Floats, y: Floats, alpha: float) -> tuple[float, float, floa
     return a12, min(float(low), a12), max(float(high), a12)
 
 
-def _share_below(values: Floats, others: Floats) -> Floats:
-    """For each value, the share of `others` that are lower; equal ones count half."""
+def _count_below(values: Floats, others: Floats) -> Floats:
+    """For each value, how many of `others` are lower; equal ones count half."""
     others = np.sort(others)
     twice = np.searchsorted(others, values, "left") + np.searchsorted(others, values, "right")
-    return twice / (2 * len(others))
+    return twice / 2
 
 
 def bayesian_signed_rank(gains: Iterable[Floats], n: int, rope: float, seed: int) -> Floats:
@@ -82,6 +82,7 @@ def bayesian_signed_rank(gains: Iterable[Floats], n: int, rope: float, seed: int
         each = np.append(ordered, 0)
         worse = weight_of_first(np.searchsorted(ordered, -2 * rope - each, "left"))
         not_better = weight_of_first(np.searchsorted(ordered, 2 * rope - each, "right"))
-        votes = np.argmax([everything - not_better, not_better - worse + prior**2, worse], axis=0)
+        equivalent = not_better - worse + (prior**2 if rope else 0)
+        votes = np.argmax([everything - not_better, equivalent, worse], axis=0)
         shares.append(np.bincount(votes, minlength=3) / POSTERIOR_SAMPLES)
     return np.array(shares)

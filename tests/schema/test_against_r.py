@@ -18,7 +18,9 @@ OPTIONS = {
     "holm": {"correction": "holm", "design": "oneway", "strict_pred": True, "self_guess": True},
     "rank_sum": {"test": "rank_sum", "direction": "measure"},
     "bh": {"correction": "bh"},
+    "agree": {},
 }
+KEY = "dataset measure method rival"
 MEASURE_OF = {"AE": "mae", "MRE": "mmre", "MER": "mmer", "BRE": "mbre", "IBRE": "mibre"}
 
 
@@ -92,13 +94,12 @@ def test_guessing(cases):
 
 
 def test_pairwise_tests_and_effect_sizes(cases):
-    found = {
-        name: cases.view("comparisons", "dataset measure method rival", name) for name in OPTIONS
-    }
+    found = {name: cases.view("comparisons", KEY, name) for name in OPTIONS}
     for row in cases.expected("pairwise"):
         key = row["case"], MEASURE_OF[row["vector"]], row["a"], row["b"]
         assert found["default"][key]["p_value"] == near(row["p_signed_rank"]), key
         assert found["holm"][key]["p_value"] == near(row["p_holm"]), key
+        assert found["bh"][key]["p_value"] == near(row["p_bh"]), key
         assert found["rank_sum"][key]["p_value"] == near(row["p_rank_sum"]), key
         assert found["default"][key]["cliffs_delta"] == near(row["cliff_delta"], noise=1e-15), key
         assert found["default"][key]["a12"] == near(row["A12"]), key
@@ -115,6 +116,16 @@ def test_win_tie_loss(cases, experiment, test):
         ours = found[row["case"], row["measure"].lower(), row["method"]]
         counts = [int(row[f"{test}_{outcome}"]) for outcome in ("win", "tie", "loss")]
         assert [ours["wins"], ours["ties"], ours["losses"]] == counts, row
+
+
+def test_by_default_a_win_also_needs_the_ranks_that_r_summed(cases):
+    agreed, plain = (cases.view("comparisons", KEY, name) for name in ("agree", "default"))
+    for row in cases.expected("pairwise"):
+        key = row["case"], MEASURE_OF[row["vector"]], row["a"], row["b"]
+        ranked = int(row["n_nonzero"])
+        favoured = "win" if float(row["V"]) < ranked * (ranked + 1) / 4 else "loss"
+        expected = favoured if plain[key]["outcome"] == favoured else "tie"
+        assert agreed[key]["outcome"] == expected, key
 
 
 def test_box_cox_and_scott_knott(cases):

@@ -91,3 +91,39 @@ def test_scores_are_the_views_rows(tmp_path):
         f"select {columns} from measures natural join reasonability order by method", db
     )
     assert [tuple(row.values()) for row in found] == expected.rows
+
+
+def test_scores_under_a_split_in_time_are_the_views_rows(tmp_path):
+    actual, methods = made_up()
+    rows = np.arange(30)
+    split = (np.maximum(rows // 4 - 1, 0), rows, np.maximum(rows // 4 * 4 - 5, 0), rows // 4 * 4)
+    db = filled(tmp_path / "a.duckdb", {"d": (actual, methods)}, splits={"d": [split]})
+    predicted = [values[8:] for values in methods.values()]
+    found = schema.scores(actual, predicted, splits=split, rival=3)
+    assert found.pop(3)["outcome"] == "tie"
+    expected = schema.query(
+        f"""select {", ".join(found[0])} from measures natural join reasonability
+        natural join (from comparisons where measure = 'mae' and rival = 'm4') order by method""",
+        db,
+    )
+    assert [tuple(row.values()) for row in found] == expected.rows
+    assert {row["outcome"] for row in found} >= {"win"}
+
+
+def test_the_losses_under_every_measure_are_the_views_standings(tmp_path, monkeypatch):
+    problems = [candidates(seed, 5 + seed) for seed in range(4)]
+    problems[0][1][2, 0] = -1  # which makes some measures infinite
+    custom = ("least", "min(predicted / actual) -- the worst underestimate", "higher", "mre")
+    db = filled(
+        tmp_path / "a.duckdb",
+        {f"{at}": (a, dict(zip("abcdef", p, strict=True))) for at, (a, p) in enumerate(problems)},
+        measures=[custom],
+    )
+    text = "select measure, list(standing order by dataset, method) from measure_values group by 1"
+    expected = dict(schema.query(text, db))
+    monkeypatch.setattr(steps, "BATCH", 80)
+    actual, predicted = (np.hstack(part) for part in zip(*problems, strict=True))
+    arrays = actual, predicted, np.cumsum([0, *(len(a) for a, _ in problems)])
+    found = {name: schema.losses(*arrays, name) for name in schema.measure_names()}
+    found["least"] = schema.losses(*arrays, custom[1], better="higher")
+    assert {name: losses.ravel().tolist() for name, losses in found.items()} == expected

@@ -5,8 +5,8 @@ import pytest
 from filled import fill, filled, made_up
 
 from effortdb import schema
-from effortdb.schema import catalog
-from effortdb.schema.stored import steps
+from effortdb.schema import catalog, database
+from effortdb.schema.stored import refresh, steps
 
 DATA = {"a": made_up(), "b": made_up(20), "c": made_up(12)}
 PER_DATASET = "comparisons win_tie_loss scott_knott scott_knott_esd normality sa_intervals friedman"
@@ -96,6 +96,55 @@ def test_refresh_notices_a_change_that_nobody_announced(con, change):
         con.execute(f"delete from {table}")
     schema.refresh(con)
     assert everything(con) == incremental
+
+
+def test_refreshing_apart_stores_the_same_and_lets_others_read(original, tmp_path, monkeypatch):
+    db = tmp_path / "a.duckdb"
+    db.write_bytes(original)
+    with schema.connect(db, write=True) as con:
+        before = everything(con)
+        con.execute("update stored_signatures set signature = 'old' where dataset <> 'b'")
+        schema.invalidate(con, "e", "a")
+    compute, seen = steps.compute, []
+
+    def watched(*arguments):
+        seen.append(len(schema.query("from guessing", db).rows))
+        compute(*arguments)
+
+    monkeypatch.setattr(steps, "compute", watched)
+    schema.refresh_apart(db)
+    assert seen == [1, 1, 1]
+    with schema.connect(db) as con:
+        assert everything(con) == before
+
+
+def test_what_changes_while_statistics_are_computed_apart_is_not_stored(tmp_path, monkeypatch):
+    db = filled(tmp_path / "a.duckdb", DATA, refresh=False)
+
+    def with_a_write_between(con, path, *, write, wait):
+        database.reopen(con, path, write=write, wait=wait)
+        if write:
+            con.execute("update results set digest = 'moved' where fingerprint = 'e/a/m1'")
+
+    monkeypatch.setattr(refresh, "reopen", with_a_write_between)
+    schema.refresh_apart(db)
+    assert schema.query("select distinct dataset from scott_knott order by 1", db).rows == [
+        ("b",),
+        ("c",),
+    ]
+    assert not schema.query("from overall_ranks", db).rows
+
+
+def test_during_a_run_the_leaderboard_covers_the_finished_datasets(tmp_path):
+    actual, methods = DATA["c"]
+    db = filled(
+        tmp_path / "a.duckdb", DATA | {"c": (actual, methods | {"m1": None})}, refresh=False
+    )
+    schema.refresh_apart(db, settled_only=True)
+    text = (
+        "select distinct wins + ties + losses, missed, datasets, datasets_pending from leaderboard"
+    )
+    assert schema.query(text, db).rows == [(2 * 7 * 3, 0, 2, 1)]
 
 
 def test_a_dropped_experiment_leaves_nothing(con):
