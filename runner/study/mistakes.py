@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 
 from ...messages import suggestion
 from .errors import StudyError
-from .model import Study
+from .model import Statistics, Study
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -36,7 +36,12 @@ def _explained(error: ErrorDetails, model: Any, keys: Any, words: list[str]) -> 
         else:
             words.append(f"entry {part + 1}")
     where = f"in {' '.join(words)}, " if words else ""
+    # At the top of the file, `measures` defines custom ones, each by a table.
+    if outer == ["measures"] and isinstance(error["input"], str) and isinstance(key, int):
+        return 'to choose among the measures, "measures" belongs under [statistics].'
     if error["type"] == "extra_forbidden":
+        if key in Statistics.model_fields and not words:
+            return f'{where}"{key}" belongs under [statistics].'
         if outer and key in Study.model_fields:
             return f'{where}"{key}" belongs at the top of the file, above the first [table].'
         return f'{where}"{key}" is not a known key. {suggestion(str(key), model.model_fields)}'
