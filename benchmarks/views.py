@@ -57,14 +57,14 @@ def win_tie_loss() -> Cost:
         "experiment": ["e"],
         "datasets": [[f"d{seed}" for seed in range(len(COMBA))]],
         "contestants": [[f"m{number}" for number in range(1, 82)]],
-        "vector": steps.VECTORS,
+        "vector": ["ae", "mre", "mer", "bre", "ibre"],
     }
     with schema.connect(database("COMBA's shape"), write=True, udfs=True) as con:
 
         def work() -> None:
             con.execute("begin; delete from stored_pairs; delete from stored_tallies")
             for step in steps.steps("dataset"):
-                if step.endswith(("vectors", "pairs", "standings", "tallies")):
+                if step.endswith(("errors", "vectors", "pairs", "standings", "tallies")):
                     steps.run(con, step, {}, **choices)
             con.rollback()
 

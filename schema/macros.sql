@@ -1,5 +1,6 @@
 -- Formulas that several views share. They run on the reader's DuckDB, so each guards against the
--- inputs on which 1.4 and 2.0 disagree.
+-- inputs on which 1.4 and 2.0 disagree. A table macro that a view reads has no WITH clause, which
+-- DuckDB 1.4.0 and 1.4.1 lose from a stored macro; its steps are macros of their own.
 
 create or replace macro tenth_digit_scale(x) as pow(10, 9 - floor(log10(abs(x))));
 
@@ -11,7 +12,8 @@ create or replace macro significant(x) as case
 end;
 
 -- Nor is an error of less than a ten-billionth of its scale anything but noise.
-create or replace macro beyond_noise(x, scale) as case when abs(x) < 1e-10 * scale then 0 else x end;
+create or replace macro beyond_noise(x, scale) as
+    case when abs(x) < 1e-10 * scale then 0 else x end;
 
 -- Unlike avg, favg gives the same bits in any row order; DuckDB 1.4's cannot add infinities.
 create or replace macro mean_of(x) as case when isnan(favg(x)) then avg(x) else favg(x) end;
@@ -50,15 +52,17 @@ create or replace macro paired_tests(lists, rivals, test, correction, alpha) as
 
 -- Who won. `worse` is 1 if the test's ranks favour the rival, and -1 if they favour the method.
 -- They must agree with the measure, unless the direction is measure, which is COMBA's rule.
-create or replace macro outcome_of(p_value, alpha, worse, standing, rival_standing, direction) as case
+create or replace macro outcome_of(p_value, alpha, worse, standing, rival_standing, direction)
+as case
     when p_value >= alpha then 'tie'
     when standing < rival_standing and (worse < 0 or direction = 'measure') then 'win'
     when standing > rival_standing and (worse > 0 or direction = 'measure') then 'loss'
     else 'tie'
 end;
 
--- The same across datasets, on the measure's mean. COMBA has no such test, so the ranks always count.
-create or replace macro overall_outcome_of(p_value, alpha, worse, mean, rival_mean, direction) as case
+-- The same across datasets, on the measure's mean. Here the ranks always count.
+create or replace macro overall_outcome_of(p_value, alpha, worse, mean, rival_mean, direction)
+as case
     when direction = 'measure' then outcome_of(p_value, alpha, worse, worse, 0, 'agree')
     else outcome_of(p_value, alpha, worse, mean, rival_mean, 'agree')
 end;

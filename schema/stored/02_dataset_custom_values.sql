@@ -12,7 +12,7 @@ select
     dataset,
     method,
     repeat,
-    $measure,
+    $custom,
     (
         {expression}
     )::double,

@@ -1,5 +1,5 @@
--- Inputs: vectors, experiments, measure_definitions
--- Wilcoxon tests of all pairs of a dataset's contestants under one error vector, in one call.
+-- Inputs: vectors, experiments
+-- Wilcoxon tests of all pairs of a dataset's contestants under one of the contests' error vectors.
 insert into stored_pairs
 with tested as materialized (
     select
@@ -10,14 +10,11 @@ with tested as materialized (
             as tests,
     from vectors
     inner join experiments using (experiment)
-    where $vector in (
-        select vector from measure_definitions where experiment = $experiment and in_contests
-    )
     group by experiment, dataset, projects, test, correction
 ),
 
 per_method as (
-    select experiment, dataset, projects, generate_subscripts(tests, 1) as place, unnest(tests) as own,
+    select * exclude tests, generate_subscripts(tests, 1) as place, unnest(tests) as own,
     from tested
 )
 

@@ -6,6 +6,7 @@ with entries as materialized (
         experiment,
         dataset,
         measure,
+        vector,
         method,
         place,
         standing,
@@ -14,7 +15,7 @@ with entries as materialized (
         count(*) over (partition by dataset, measure) - 1 as rivals,
     from stored_standings
     inner join measure_definitions using (experiment, measure)
-    where experiment = $experiment and dataset in $datasets and in_contests and vector = $vector
+    where experiment = $experiment and dataset in $datasets and in_contests
 ),
 
 pairs as (
@@ -27,9 +28,9 @@ pairs as (
         unnest(coalesce(p_adjusted, p_unadjusted)) as p_value,
         unnest(worse) as worse,
     from stored_pairs
-    inner join entries using (experiment, dataset, place)
+    inner join entries using (experiment, dataset, vector, place)
     inner join experiments using (experiment)
-    where experiment = $experiment and dataset in $datasets and vector = $vector
+    where experiment = $experiment and dataset in $datasets
 ),
 
 decided as (

@@ -1,4 +1,4 @@
--- Inputs: vectors, experiments, measure_definitions
+-- Inputs: vectors, experiments
 -- The control against each rival, under one of the error vectors that the contests use.
 insert into stored_control_tests
 with tested as materialized (
@@ -15,11 +15,9 @@ with tested as materialized (
             alpha
         ) as tests,
     from vectors as own
-    inner join experiments on experiments.experiment = own.experiment and control = own.method
+    inner join experiments on experiments.experiment = own.experiment
     inner join vectors as rival on rival.dataset = own.dataset and rival.method <> own.method
-    where $vector in (
-        select vector from measure_definitions where experiment = $experiment and in_contests
-    )
+    where own.method = $control
     group by own.experiment, own.dataset, own.projects, test, correction, alpha
 )
 

@@ -5,10 +5,12 @@ with tested as materialized (
     select
         experiment,
         measure,
-        py_wilcoxon_pairs(list(scores order by method), 'signed_rank', strict_correction(correction))
-            as tests,
+        py_wilcoxon_pairs(
+            list(scores order by method), 'signed_rank', strict_correction(correction)
+        ) as tests,
     from overall_vectors
     inner join experiments using (experiment)
+    where measure in $measures
     group by experiment, measure, correction
 ),
 

@@ -15,8 +15,10 @@ with tested as materialized (
             alpha
         ) as tests,
     from overall_vectors as own
-    inner join experiments on experiments.experiment = own.experiment and control = own.method
-    inner join overall_vectors as rival on rival.measure = own.measure and rival.method <> own.method
+    inner join experiments on experiments.experiment = own.experiment
+    inner join overall_vectors as rival
+        on rival.measure = own.measure and rival.method <> own.method
+    where own.method = $control
     group by own.experiment, own.measure, own.datasets, correction, alpha
 )
 

@@ -56,13 +56,15 @@ def refresh(con: Connection, experiment: str | None = None) -> None:
     raised unless `experiment` names another.
     """
 
-    def fill(name: str, parts: list[Part]) -> None:
+    def fill(name: str) -> None:
+        parts = [part for part in missing if part.experiment == name]
         with _working(con, name):
             for kind, datasets in _by_kind(parts).items():
                 steps.compute(con, kind, name, datasets)
             _sign(con, parts)
 
-    _for_each_experiment(_missing(con), fill, experiment)
+    missing = _missing(con)
+    _for_each_experiment(missing, fill, experiment)
 
 
 def refresh_apart(
@@ -74,53 +76,72 @@ def refresh_apart(
     """
     from ..udfs.functions import register
 
-    def fill(name: str, parts: list[Part]) -> None:
-        reopen(con, db, write=False, wait=wait)
-        with _working(con, name):
-            for kind, datasets in _by_kind(parts).items():
-                with _writing_aside(con, steps.tables(kind)):
-                    steps.compute(con, kind, name, datasets)
-        reopen(con, db, write=True, wait=wait)
-        with transaction(con):
-            for table in catalog.stored_tables():
-                con.execute(f"drop view if exists temp.{table}")
-            # Another process may have written between the two locks.
-            still = set(parts) & (_wanted(con) - _held(con))
-            for kind, datasets in _by_kind(still).items():
-                where, values = _rows_of(name, kind, datasets)
-                for table in steps.tables(kind):
-                    con.execute(f"insert into {table} from new_{table} where {where}", values)
-            _sign(con, still)
-            for table in catalog.stored_tables():
-                con.execute(f"drop table if exists temp.new_{table}")
+    def due(parts: set[Part]) -> set[Part]:
+        return _settled(con, parts) if settled_only else parts
+
+    def fill(name: str) -> None:
+        while True:
+            reopen(con, db, write=False, wait=wait)
+            left = due({part for part in _wanted(con) - _held(con) if part.experiment == name})
+            parts = _next_round(con, name, left)
+            _compute_aside(con, name, parts)
+            reopen(con, db, write=True, wait=wait)
+            if _store_computed(con, name, parts) == left:
+                return
 
     with connect(db, write=True, wait=wait) as con:
-        missing = _missing(con)
-        if settled_only:
-            text = "select distinct experiment, dataset from cell_status where status = 'pending'"
-            busy = set(con.execute(text).fetchall())
-            missing = {
-                p for p in missing if p.part == "guessing" or (p.dataset and p[:2] not in busy)
-            }
-        if missing:
+        if missing := due(_missing(con)):
             register(con)
         _for_each_experiment(missing, fill, "" if settled_only else experiment)
 
 
-@contextmanager
-def _writing_aside(con: Connection, tables: set[str]) -> Iterator[None]:
-    """Catch what is written to these tables in new_<table>, then show it along with their rows.
+def _settled(con: Connection, parts: set[Part]) -> set[Part]:
+    text = "select distinct experiment, dataset from cell_status where status = 'pending'"
+    busy = set(con.execute(text).fetchall())
+    return {p for p in parts if p.part == "guessing" or (p.part == "dataset" and p[:2] not in busy)}
+
+
+def _next_round(con: Connection, experiment: str, parts: set[Part]) -> list[Part]:
+    """The first of the parts: as many as can wait in memory, by their pairs of methods."""
+    text = "select count(*) from methods where experiment = ? and kind <> 'candidate'"
+    [(methods,)] = con.execute(text, [experiment]).fetchall()
+    ordered = sorted(parts, key=lambda part: (steps.PARTS.index(part.part), part.dataset))
+    return steps.batches((part, (part.part != "guessing") * methods**2 // 2) for part in ordered)[0]
+
+
+def _compute_aside(con: Connection, experiment: str, parts: list[Part]) -> None:
+    """Put each table's new rows in a temporary table new_<table>.
 
     A temporary table or view hides the file's table of the same name, even in the file's views.
+    So the steps write to an empty one, and the next part's steps read both old rows and new.
     """
+    with _working(con, experiment):
+        for kind, datasets in _by_kind(parts).items():
+            for table in steps.tables(kind):
+                con.execute(f"create temp table {table} as from {CATALOG}.main.{table} limit 0")
+            steps.compute(con, kind, experiment, datasets)
+            for table in steps.tables(kind):
+                con.execute(
+                    f"alter table temp.{table} rename to new_{table}; create temp view {table} as "
+                    f"from {CATALOG}.main.{table} union all from new_{table}"
+                )
+
+
+def _store_computed(con: Connection, experiment: str, parts: list[Part]) -> set[Part]:
+    """Store those that are still missing: another process may have written between the locks."""
+    tables = [table for kind in _by_kind(parts) for table in steps.tables(kind)]
     for table in tables:
-        con.execute(f"create temp table {table} as from {CATALOG}.main.{table} limit 0")
-    yield
+        con.execute(f"drop view temp.{table}")
+    missing = _missing(con).intersection(parts)
+    with transaction(con):
+        for kind, datasets in _by_kind(missing).items():
+            where, values = _rows_of(experiment, kind, datasets)
+            for table in steps.tables(kind):
+                con.execute(f"insert into {table} from new_{table} where {where}", values)
+        _sign(con, missing)
     for table in tables:
-        con.execute(
-            f"alter table temp.{table} rename to new_{table}; create temp view {table} as "
-            f"from {CATALOG}.main.{table} union all from new_{table}"
-        )
+        con.execute(f"drop table temp.new_{table}")
+    return missing
 
 
 def _missing(con: Connection) -> set[Part]:
@@ -133,12 +154,12 @@ def _missing(con: Connection) -> set[Part]:
 
 
 def _for_each_experiment(
-    parts: set[Part], fill: Callable[[str, list[Part]], None], reported: str | None
+    parts: set[Part], fill: Callable[[str], None], reported: str | None
 ) -> None:
     errors = []
     for name in sorted({part.experiment for part in parts}):
         try:
-            fill(name, [part for part in parts if part.experiment == name])
+            fill(name)
         except LockedError:
             raise
         except DatabaseError as error:

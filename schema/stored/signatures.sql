@@ -8,7 +8,7 @@ with efforts as (
 donated as (
     select experiment, dataset, bit_xor(md5_number(concat(donor, ' ', efforts))) as donated,
     from (select experiment, dataset, unnest(donors) as donor, from datasets)
-    inner join (select experiment, dataset as donor, efforts, from efforts) using (experiment, donor)
+    inner join efforts as given (experiment, donor, efforts) using (experiment, donor)
     group by experiment, dataset
 ),
 

@@ -15,7 +15,6 @@ Item = TypeVar("Item")
 
 BATCH = 500_000  # predictions, or pairs, that one statement works on; this bounds memory
 PARTS = ("guessing", "dataset", "overall")
-VECTORS = ("ae", "mre", "mer", "bre", "ibre")
 
 
 def steps(part: str) -> list[str]:
@@ -29,24 +28,32 @@ def tables(part: str, pattern: str = r"insert into (stored_\w+)") -> set[str]:
 def compute(con: Connection, part: str, experiment: str, datasets: list[str]) -> None:
     """Fill the part's tables for these datasets."""
     text = "select measure, expression from custom_measures where experiment = ?"
-    measures = dict(con.execute(text, [experiment]).fetchall()) if part == "dataset" else {}
-    for name, expression in measures.items():
+    custom = dict(con.execute(text, [experiment]).fetchall())
+    for name, expression in custom.items() if part == "dataset" else ():
         check_measure(name, expression)  # the file may be someone else's
+    found = con.execute(source("stored/options"), {"experiment": experiment}).fetchall()
+    [(controls, vectors, measures, methods)] = found
+    choices = {
+        "experiment": [experiment],
+        "control": controls or [],
+        "vector": vectors or [],
+        "measures": batches((measure, methods**2 // 2) for measure in measures),
+    }
     shares = _shares(con, experiment, datasets) if part == "dataset" else [{"datasets": [datasets]}]
     for share in shares:
         for step in steps(part):
-            run(con, step, measures, experiment=[experiment], vector=VECTORS, **share)
+            run(con, step, custom, **choices, **share)
         for table in tables(part, r"temp table (?:if not exists )?(\w+)"):
             con.execute(f"drop table if exists temp.{table}")
 
 
-def run(con: Connection, step: str, measures: dict[str, str], **choices: Sequence[Any]) -> None:
+def run(con: Connection, step: str, custom: dict[str, str], **choices: Sequence[Any]) -> None:
     """Run a step once for every combination of the parameters that it names."""
-    choices["measure"] = list(measures)
+    choices["custom"] = list(custom)
     named = [name for name in choices if re.search(rf"\${name}\b", source(step))]
     for chosen in product(*(choices[name] for name in named)):
         values = dict(zip(named, chosen, strict=True))
-        sql = source(step).replace("{expression}", measures.get(values.get("measure", ""), ""))
+        sql = source(step).replace("{expression}", custom.get(values.get("custom", ""), ""))
         for statement in con.extract_statements(sql):
             con.execute(statement, {name: values[name] for name in statement.named_parameters})
 

@@ -39,7 +39,7 @@ create table stored_pairs (
     least_p double not null,
     p_unadjusted double[] not null,
     p_adjusted double[],  -- null without a correction
-    dominance bigint[] not null,  -- Cliff's delta times projects squared; a third of a double's size
+    dominance bigint[] not null,  -- Cliff's delta times projects squared, which packs well
     worse tinyint[] not null,  -- 1 if the test's ranks favour the rival, -1 the method, 0 neither
 );
 

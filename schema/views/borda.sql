@@ -2,7 +2,7 @@
 -- Pred(25) and LSD.
 --
 -- points: One for each method that it beats under each measure, and half for each that it ties.
--- position: 1 is best; equal points go to the lower MAE, and methods equal in both share a position.
+-- position: 1 is best; equal points go to the lower MAE, and ties in both share a position.
 with contestants as (
     select experiment, dataset, 'contestants' as method_set, method,
     from cell_status

@@ -3,7 +3,7 @@
 --
 -- p_value: The test's p-value, after the experiment's correction if it has one.
 -- cliffs_delta: From -1 to 1; negative when the method's errors are lower than the rival's.
--- outcome: For the method: win or loss if p_value < alpha and the ranks agree with the values, else tie.
+-- outcome: For the method: tie, unless p_value < alpha and the ranks agree with the values.
 -- p_unadjusted: The p-value before any correction.
 with one_way as not materialized (
     select

@@ -5,11 +5,11 @@
 -- method: The control.
 -- value: The control's value of the measure; across datasets, its mean.
 -- p_value: The p-value before correction.
--- adjusted_p: The p-value after Holm's correction, or Benjamini and Hochberg's if the experiment says bh.
--- a12: The chance that the control's error, or its value across datasets, is the worse of two; under 0.5 is good.
+-- adjusted_p: After Holm's correction, or Benjamini and Hochberg's if the experiment says bh.
+-- a12: The chance that an error (or value) of the control is worse than one of the rival.
 -- a12_low: The lower end of its interval, at the level 1 - alpha.
 -- a12_high: The upper end.
--- outcome: For the control: win or loss if adjusted_p < alpha and the ranks agree with the values, else tie.
+-- outcome: For the control: tie, unless adjusted_p < alpha and the ranks agree with the values.
 -- n: How many projects, or datasets, were paired.
 with per_dataset as (
     select

@@ -86,7 +86,7 @@ select
     found.a12_high,
     magnitude_of(2 * found.a12 - 1) as magnitude,
     outcome_of(
-        found.adjusted_p, alpha, found.worse, significant(mae), significant(reference_mae), direction
+        p_value, alpha, found.worse, significant(mae), significant(reference_mae), direction
     ) as outcome,
     found.least_p,
     found.least_p < alpha as can_differ,

@@ -3,7 +3,7 @@
 -- n: How many projects have a range.
 -- coverage: The share of actual efforts that lie in their range; it should be near the level.
 -- relative_width: The median of high less low, over the actual effort.
--- interval_score: The mean of Winkler's score, in the unit of effort: the width, plus 2 / (1 - level) times any miss. Lower is better.
+-- interval_score: The mean of the width plus 2 / (1 - level) times any miss; lower is better.
 -- unranged: The share of its estimates that have no range, and are not counted here.
 with tested as (
     select experiment, dataset, count(fold) as estimates,

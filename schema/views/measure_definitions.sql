@@ -4,7 +4,7 @@
 -- better: Which values are better, lower or higher.
 -- vector: The column of project_errors that its pairwise tests use.
 -- digits: Decimal places worth printing; null where that depends on the unit of effort.
--- in_contests: It counts in comparisons, win_tie_loss and the leaderboard; see the study key measures.
+-- in_contests: It counts in comparisons and the leaderboard, as the study's key measures says.
 -- in_borda: It counts in the Borda count.
 -- ranked_as_mae: It restates MAE, and so takes MAE's ranks.
 -- custom: The study defined it.

@@ -3,7 +3,7 @@
 --
 -- p_value: The p-value, corrected over the measure's pairs: by Holm unless the experiment says bh.
 -- p_unadjusted: The p-value before that.
--- outcome: For the method: win or loss if p_value < alpha and the ranks agree with the means, else tie.
+-- outcome: For the method: tie, unless p_value < alpha and the ranks agree with the means.
 -- rank_difference: The method's mean rank less the rival's; negative when the method is better.
 -- nemenyi_differs: The mean ranks are further apart than Nemenyi's critical difference.
 -- datasets: Across how many datasets.

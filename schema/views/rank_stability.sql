@@ -10,7 +10,7 @@
 -- upper_quartile: The third quartile of its ranks.
 -- worst_rank: Its worst rank.
 -- firsts: In how many rankings it is best, alone or tied.
--- position: 1 is best, by mean rank, counting last place in each ranking that it missed; ties share it.
+-- position: 1 is best, by mean rank, counting last place where it was absent; ties share it.
 select
     experiment,
     method,

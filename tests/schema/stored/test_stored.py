@@ -98,7 +98,11 @@ def test_refresh_notices_a_change_that_nobody_announced(con, change):
     assert everything(con) == incremental
 
 
-def test_refreshing_apart_stores_the_same_and_lets_others_read(original, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("batch", "rounds"), [(steps.BATCH, [1, 1, 1]), (10, [1, 1, 3, 3])])
+def test_refreshing_apart_stores_the_same_and_lets_others_read(
+    original, tmp_path, monkeypatch, batch, rounds
+):
+    monkeypatch.setattr(steps, "BATCH", batch)
     db = tmp_path / "a.duckdb"
     db.write_bytes(original)
     with schema.connect(db, write=True) as con:
@@ -113,26 +117,24 @@ def test_refreshing_apart_stores_the_same_and_lets_others_read(original, tmp_pat
 
     monkeypatch.setattr(steps, "compute", watched)
     schema.refresh_apart(db)
-    assert seen == [1, 1, 1]
+    assert seen == rounds
     with schema.connect(db) as con:
         assert everything(con) == before
 
 
-def test_what_changes_while_statistics_are_computed_apart_is_not_stored(tmp_path, monkeypatch):
+def test_what_changes_while_statistics_are_computed_apart_is_computed_again(tmp_path, monkeypatch):
     db = filled(tmp_path / "a.duckdb", DATA, refresh=False)
 
     def with_a_write_between(con, path, *, write, wait):
         database.reopen(con, path, write=write, wait=wait)
         if write:
-            con.execute("update results set digest = 'moved' where fingerprint = 'e/a/m1'")
+            con.execute("delete from cells where fingerprint = 'e/a/m1'")
 
     monkeypatch.setattr(refresh, "reopen", with_a_write_between)
     schema.refresh_apart(db)
-    assert schema.query("select distinct dataset from scott_knott order by 1", db).rows == [
-        ("b",),
-        ("c",),
-    ]
-    assert not schema.query("from overall_ranks", db).rows
+    text = "select dataset, count(*) from scott_knott group by all order by all"
+    assert schema.query(text, db).rows == [("a", 3), ("b", 4), ("c", 4)]
+    assert schema.query("select distinct methods from overall_friedman", db).rows == [(3,)]
 
 
 def test_during_a_run_the_leaderboard_covers_the_finished_datasets(tmp_path):
