@@ -26,6 +26,7 @@ class Experiment:
     methods: dict[str, Record]  # the contestants
     measures: dict[str, Record]
     unfinished: list[Record]  # failed and pending cells
+    repeats: int
     others: list[str]  # the file's other experiments
     stale: bool  # cells have changed since the tests and rankings were last computed
 
@@ -33,6 +34,15 @@ class Experiment:
     def slugs(self) -> dict[str, str]:
         """Each dataset's name in files, labels and links."""
         return slugs(list(self.datasets))
+
+    @property
+    def contests(self) -> list[str]:
+        """The measures that the leaderboard counts."""
+        return [name for name, row in self.measures.items() if row["in_contests"]]
+
+    @property
+    def main_measure(self) -> str:
+        return "mae" if "mae" in self.contests else self.contests[0]
 
     def marks(self, datasets: list[str]) -> dict[str, list[str]]:
         """Which of these datasets give optimistic results, and which are synthetic."""
@@ -77,14 +87,19 @@ def experiment_names(con: Connection) -> list[str]:
     return sorted(names)
 
 
-def contrasts(con: Connection) -> list[Record]:
-    """The pairs of experiments that share a dataset and differ in its optimism, each way round."""
+def experiment_pairs(con: Connection) -> list[Record]:
+    """The pairs of experiments that share a dataset, each way round, and how they differ."""
     return fetch(
         con,
-        """select here.experiment, there.experiment as against,
-            bool_or(here.optimistic) as flattered
-        from datasets as here join datasets as there using (dataset)
-        where here.optimistic <> there.optimistic and not (here.is_donor or there.is_donor)
+        """with used as (from datasets join experiments using (experiment) where not is_donor)
+        select
+            here.experiment,
+            there.experiment as against,
+            bool_or(here.optimistic <> there.optimistic) as in_optimism,
+            bool_or(here.optimistic and not there.optimistic) as is_flattered,
+            bool_or(here.validation <> there.validation) as in_validation,
+        from used as here join used as there using (dataset)
+        where here.experiment <> there.experiment
         group by all order by all""",
     )
 
@@ -113,6 +128,9 @@ def load_experiment(con: Connection, experiment: str | None) -> Experiment:
         where experiment = $name and status <> 'done' order by status, dataset, method""",
         name=name,
     )
+    [splits] = fetch(
+        con, "select max(repeat) as repeats from splits where experiment = $name", name=name
+    )
     return Experiment(
         name,
         fetch(con, "from experiments where experiment = $name", name=name)[0],
@@ -120,6 +138,7 @@ def load_experiment(con: Connection, experiment: str | None) -> Experiment:
         by("method", "methods where kind <> 'candidate' and"),
         by("measure", "measure_definitions where"),
         unfinished,
+        splits["repeats"] or 1,
         [other for other in names if other != name],
         schema.is_stale(con, name),
     )

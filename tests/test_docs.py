@@ -8,13 +8,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from reported import pdflatex
 from studies import effortdb, history, rows, run, write_study
 
 from effortdb import runner
 from effortdb.cli.arguments import parser
 from effortdb.runner.study import model
 
-from support import ROOT
+from support import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?```(?P<language>\w+)\n(?P<code>.*?)```", re.S)
@@ -42,8 +43,13 @@ def follow(tutorial, folder):
 
 
 def test_the_researchers_tutorial(tmp_path):
+    program("pdflatex")
     assert "exponent=" in follow("tutorial-method", tmp_path)
-    assert "ScaledAnalogy" in (tmp_path / "accuracy.tex").read_text()
+    paper = pdflatex(tmp_path / "paper.tex")
+    assert "standard deviation over 30 repeats" in paper
+    assert re.search(r"ScaledAnalogy( [\d.]+ ± [\d.]*[1-9][\d.]*){3}", paper)
+    assert re.search(r"better than a rival in \d+ comparisons.*A12.*cross within", paper)
+    assert "??" not in paper
     assert (tmp_path / "package" / "estimates.parquet").exists()
 
 

@@ -21,6 +21,7 @@ FULL_GRID = 0.7  # with fewer of its pairs than this, the methods are a list and
 FILES = {
     "heat_map": "tables/preprocessors_by_learners.jinja",
     "critical_difference": "figures/critical_difference.jinja",
+    "intervals": "figures/intervals.jinja",
     "scott_knott": "figures/scott_knott.jinja",
     "predicted_actual": "figures/predicted_actual.jinja",
 }
@@ -75,6 +76,17 @@ def _predicted_actual(result: QueryResult, records: list[Record]) -> Plan:
     return (row["actual"], row["predicted"], _unit(result, row)), ""
 
 
+def _intervals(result: QueryResult, records: list[Record]) -> Plan:
+    by_level = [list(own) for _, own in groupby(records, lambda row: row["level"])]
+    most = result.options.top or max(MOST_BOXES // len(by_level), 1)
+    rows = [row for own in by_level for row in own[:most]]
+    names, levels = _methods(result, rows), [row["level"] for row in rows]
+    if len(by_level) > 1:
+        names = [f"{name}, {100 * level:g}%" for name, level in zip(names, levels, strict=True)]
+    remark = f"It shows the {most} methods with the best scores." if rows != records else ""
+    return (names, levels, [row["scores"] for row in rows]), remark
+
+
 def _heat_map(result: QueryResult, _: list[Record]) -> Plan:
     [table] = shaping.tables(result)
     cells = [row.cells[1:] for row in table.rows]
@@ -94,6 +106,7 @@ def _heat_map(result: QueryResult, _: list[Record]) -> Plan:
 PLANS = {
     "heat_map": _heat_map,
     "critical_difference": _critical_difference,
+    "intervals": _intervals,
     "scott_knott": _scott_knott,
     "predicted_actual": _predicted_actual,
 }

@@ -5,6 +5,7 @@ import os
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from fontTools import subset
 from matplotlib.figure import Figure
@@ -27,8 +28,9 @@ def draw(chart: Chart) -> Figure:
 def saved(figure: Figure, format: str, name: str = "") -> bytes:
     """The file's bytes, which hold no date. `name` keeps the ids of SVGs on one page apart."""
     out, metadata = io.BytesIO(), dict.fromkeys(UNDATED.get(format, ()))
+    options: dict[str, Any] = {"metadata": metadata} if metadata else {}
     with plain_style(name):
-        figure.savefig(out, format=format, **{"metadata": metadata} if metadata else {})
+        figure.savefig(out, format=format, **options)
     return out.getvalue()
 
 

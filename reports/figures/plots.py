@@ -141,6 +141,34 @@ def predicted_actual(actual: Sequence[float], predicted: Sequence[float], unit: 
     return _figure_of(axes)
 
 
+def intervals(
+    names: Sequence[str], levels: Sequence[float], scores: Sequence[Sequence[Sequence[float]]]
+) -> Figure:
+    """`scores` holds, for each method and dataset, coverage, width and score over the best."""
+    first = new_axes(ROW * len(names), width(names) + 6, 8, 2, 29)
+    figure, rows = _figure_of(first), np.arange(len(names))
+    grid = figure.add_gridspec(1, 3, wspace=0.25)
+    first.set_subplotspec(grid[0])
+    panels = [first, *(figure.add_subplot(grid[at], sharey=first) for at in (1, 2))]
+    first.set_ylim(len(names) - 0.5, -0.5)
+    first.set_yticks(rows, names)
+    first.plot(levels, rows, "|", color=INK, markersize=ROW, markeredgewidth=0.6)
+    each = np.repeat(rows, [len(own) for own in scores])
+    for at, (axes, title) in enumerate(zip(panels, ("Coverage", "Width", "Score"), strict=True)):
+        values = [np.array(own)[:, at] for own in scores]
+        medians = np.array([np.median(own) for own in values])
+        axes.plot(np.concatenate(values), each, "o", color=GREY, ms=2, mew=0, alpha=0.7)
+        axes.plot(medians, rows, "o", color=BLUE, ms=4, mew=0)
+        if at:  # one dataset's wild value must not squeeze the medians together
+            most = 3 * np.nanmax(medians, initial=1)
+            axes.set_xlim(right=min(axes.get_xlim()[1], most))
+        axes.set_xlabel(title)
+        axes.tick_params(axis="y", left=False, labelleft=at == 0, pad=0)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter("{x:g}")
+    return figure
+
+
 def heat_map(
     rows: Sequence[str], columns: Sequence[str], texts: list[list[str]], merits: list[list[float]]
 ) -> Figure:

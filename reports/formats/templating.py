@@ -19,6 +19,7 @@ from ..errors import ReportError
 from . import escaping, layout, model, numbers, plain
 
 BUNDLED = Path(__file__).parents[1] / "templates"
+PAGE_PARTS = ("report.css", "report.js", "tables.js", "panel.js")
 SUFFIXES = {"latex": "tex", "html": "html", "markdown": "md"}
 ESCAPES: dict[str, Callable[[str], str]] = {
     "latex": escaping.latex,
@@ -60,7 +61,7 @@ class Sandbox(SandboxedEnvironment):
         return not isinstance(value, Templates) and super().is_safe_attribute(obj, attr, value)
 
     def join_path(self, template: str, parent: str) -> str:
-        if not template.endswith((".jinja", ".j2")) and template not in ("report.css", "report.js"):
+        if not template.endswith((".jinja", ".j2")) and template not in PAGE_PARTS:
             raise ReportError(f'only templates can be included; name it "{template}.jinja"')
         return template
 
@@ -86,10 +87,12 @@ def _series(items: Any, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def _named(names: Iterable[str], shown: Callable[[str], str], most: int) -> str:
+def _named(names: Iterable[str], shown: Callable[[str], str], most: int, last: str = "and") -> str:
     """The first few of the distinct names, as in "a, b and 3 others"."""
     words = [shown(name) for name in dict.fromkeys(names)]
-    return _series([*words[:most], counted(len(words) - most, "other")] if words[most:] else words)
+    if words[most:]:
+        words[most:] = [counted(len(words) - most, "other")]
+    return _series(words, last)
 
 
 FILTERS = {

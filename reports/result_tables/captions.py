@@ -59,7 +59,7 @@ def note(
         sentences.append(f"Only the first {shown} of {rows} rows are shown and compared.")
     if result.options.methods is not None:
         sentences.append(
-            f"Ranks and counts are among all {counted(len(experiment.methods), 'method')}."
+            f"Ranks, counts and tests cover all {counted(len(experiment.methods), 'method')}."
         )
     states = Counter(
         cell["status"] for cell in experiment.unfinished if cell["dataset"] in datasets

@@ -1,7 +1,9 @@
 """Writes out a result table's columns, and marks the best values."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ..experiment import Record
@@ -10,7 +12,7 @@ from ..formats.model import Absent, Column, TableCell
 from .definition import ColumnSettings, Definition
 from .query import QueryResult
 
-NAMED = {"method", "dataset", "measure", "preprocessor", "learner", "rival"}
+NAMED = {"method", "dataset", "measure", "preprocessor", "learner", "rival", "winner"}
 TIE_DIGITS = 10  # as in the rankings
 
 
@@ -104,12 +106,7 @@ def _cells(
 ) -> list[TableCell]:
     if settings.bar:
         return _bars(values, settings.bar == "log")
-    write, precision = numbers.fixed, result.options.precision
-    decimals = settings.digits if precision is None else precision
-    if settings.style == "p":
-        write, decimals = numbers.p_value, max(3, precision or 0)
-    elif decimals is None:
-        decimals = numbers.decimals_for(row.get(settings.scale or source.field) for row in records)
+    write = _writer(settings, result.options.precision, source, records)
     # One diverged estimate must not widen the whole column.
     limit = numbers.outlier_limit(values)
     cells = []
@@ -119,7 +116,9 @@ def _cells(
             cell = TableCell(None, "–") if status == "done" else TableCell(Absent(status), status)
         elif numbers.is_number(value):
             huge = limit < abs(value) < math.inf and not isinstance(value, int)
-            cell = TableCell(value, numbers.scientific(value) if huge else write(value, decimals))
+            cell = TableCell(value, numbers.scientific(value) if huge else write(value))
+            if settings.sd and not huge and record.get(settings.sd) is not None:
+                cell = cell._replace(text=f"{cell.text} ± {write(record[settings.sd])}")
         elif isinstance(value, list):
             cell = _list(result, value)
         elif isinstance(value, bool):
@@ -130,6 +129,21 @@ def _cells(
             cell = TableCell(text, text)
         cells.append(cell._replace(method=record["_method"]) if "_method" in record else cell)
     return cells
+
+
+def _writer(
+    settings: ColumnSettings, decimals: int | None, source: ColumnSource, records: list[Record]
+) -> Callable[[float], str]:
+    """`decimals` is the user's choice, if any."""
+    if settings.style == "p":
+        return partial(numbers.p_value, decimals=max(3, decimals or 0))
+    if decimals is None and settings.style == "significant":
+        return partial(numbers.significant, digits=settings.digits or 4)
+    if decimals is None:
+        decimals = settings.digits
+    if decimals is None:
+        decimals = numbers.decimals_for(row.get(settings.scale or source.field) for row in records)
+    return partial(numbers.fixed, decimals=decimals)
 
 
 def _list(result: QueryResult, items: list[Any]) -> TableCell:

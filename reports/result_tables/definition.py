@@ -20,7 +20,8 @@ class ColumnSettings:
     by: str | None = None
     digits: int | None = None
     scale: str | None = None
-    style: Literal["p", None] = None
+    style: Literal["p", "significant", None] = None
+    sd: str | None = None
     bar: Literal["linear", "log", None] = None
     optional: bool = False
     data_only: bool = False
@@ -53,7 +54,7 @@ class Definition:
 
     def check_columns(self, file: str, present: list[str]) -> None:
         named = [*self.columns, self.shade, self.pivot.across, *self.pivot.values]
-        named += [name for column in self.columns.values() for name in (column.by, column.scale)]
+        named += [name for own in self.columns.values() for name in (own.by, own.scale, own.sd)]
         for name in named:
             if name is not None and name not in present:
                 raise ReportError(

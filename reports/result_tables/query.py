@@ -83,13 +83,11 @@ def run(
     for option in ("datasets", "measure", "against"):
         if getattr(options, option) is not None and f"${option}" not in definition.query:
             raise ReportError(f"The {what} has no choice of {option}; leave that option out.")
-    if definition.contests_only and options.measure:
-        contests = [name for name, row in experiment.measures.items() if row["in_contests"]]
-        if options.measure not in contests:
-            raise ReportError(
-                f"Methods are not tested in pairs under {options.measure}. "
-                f"For the {what}, choose from: {', '.join(contests)}."
-            )
+    if definition.contests_only and options.measure not in (None, *experiment.contests):
+        raise ReportError(
+            f"Methods are not tested in pairs under {options.measure}. For the {what}, choose "
+            f"from {', '.join(experiment.contests)}, or change `measures` under [statistics]."
+        )
     if "$against" in definition.query:
         result.options = options = _with_reference(experiment, options)
     result.fields, result.records = fetch_with_columns(

@@ -50,6 +50,7 @@ def _sources(
 ) -> list[ColumnSource]:
     """A pivot's columns come from the whole result; `records` decide on the optional ones."""
     pivot, hidden = definition.pivot, {definition.pivot.across, *definition.pivot.values}
+    hidden |= {own.sd for own in definition.columns.values()}
     if definition.per_dataset:
         hidden.add("dataset")
     settings = dict.fromkeys(result.fields, ColumnSettings()) | dict(definition.columns)
@@ -68,6 +69,11 @@ def _sources(
         for key in sorted(order, key=lambda key: (order[key], key))
         for name in pivot.values
     ]
+    if result.options.flat:  # without room for "± sd" in a cell, it gets a column
+        deviations = [(source.settings.sd, source.key) for source in spread if source.settings.sd]
+        spread += [
+            ColumnSource(sd, ColumnSettings(), pivot.across, key, True) for sd, key in deviations
+        ]
     last = [source for source in sources if source.settings.last]
     return [source for source in sources if source not in last] + spread + last
 

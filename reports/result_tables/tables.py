@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from ... import schema
 from ..errors import ReportError, unknown
-from ..experiment import Record, contrasts, load_experiment
+from ..experiment import Record, experiment_pairs, load_experiment
 from ..formats import plain
 from ..formats.model import Absent
 from ..formats.rows import TableText, check
@@ -112,23 +112,24 @@ def read(
         if isinstance(given.get(key), str):
             given[key] = [given[key]]
     options = Options(**given)
-    with schema.connect(db) as con:
-        if file == "tables/optimism.jinja":
-            experiment, against = _contrast(contrasts(con), experiment, options.against)
+    with schema.connect(db, udfs=options.against is not None or "side_by_side" in file) as con:
+        if "optimism" in file or "side_by_side" in file:
+            experiment, against = _pair(experiment_pairs(con), file, experiment, options.against)
             options = replace(options, against=against)
         chosen = load_experiment(con, experiment)
         return run(con, file, chosen, options, Templates(templates))
 
 
-def _contrast(
-    pairs: list[Record], experiment: str | None, against: str | None
+def _pair(
+    pairs: list[Record], file: str, experiment: str | None, against: str | None
 ) -> tuple[str | None, str | None]:
     """Fill in the experiments that were not named, where only one pair makes sense."""
     fitting = [
         (pair["experiment"], pair["against"])
         for pair in pairs
         if experiment in (None, pair["experiment"]) and against in (None, pair["against"])
-        if experiment or against or pair["flattered"]
+        if "optimism" not in file
+        or pair["in_optimism" if experiment or against else "is_flattered"]
     ]
     return fitting[0] if len(fitting) == 1 else (experiment, against)
 

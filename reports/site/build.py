@@ -49,7 +49,7 @@ def _folders(
     names: Mapping[str, str] | None,
 ) -> dict[Path, dict[str, bytes]]:
     with ExitStack() as stack:
-        with schema.connect(db) as con:
+        with schema.connect(db, udfs=True) as con:
             known = experiment_names(con)
             chosen = known if experiment is None else [choose_experiment(known, experiment)]
             datasets = fetch(con, "from datasets where experiment in $chosen", chosen=chosen)

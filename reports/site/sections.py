@@ -27,11 +27,14 @@ class Contents:
         self.data, self.experiment = data, data.experiment
         board = data.tables["leaderboard"]
         self.shown, self.templates = board.options.shown, board.templates
+        self.found = Conclusion(data)
         self.prose = self.templates.variables(
             "prose.jinja",
             study=self.experiment,
             shown=self.shown,
-            found=Conclusion(self.experiment, board.records, data.rows["cells"]),
+            found=self.found,
+            label_of=board.measure_label,
+            sources=data.rows["credits"],
             versions=data.rows["versions"],
         )
         [self.headline] = self.paragraphs("headline")

@@ -9,6 +9,8 @@ from html.parser import HTMLParser
 import numpy as np
 from filled import filled, made_up
 
+from effortdb import schema
+
 from support import absent, program
 
 ODD = r"a_b & 5% #{x}~^\ <b>é"
@@ -45,6 +47,7 @@ def awkward(path):
     datasets["[data]"][1]["=1+1"] = None
     datasets["[data]"][1]["lc+tree"][3] = -5
     choices = {
+        ("private", "cfs+knn"): [(None, "feature", f"title: {SECRET}")],
         (ODD, "cfs+knn"): [(None, "feature", "size"), (None, "feature", ODD)],
         (ODD, "lc+knn"): [(fold, "feature", "size") for fold in (1, 2, 3, 4)]
         + [(1, "feature", "team")],
@@ -67,10 +70,32 @@ def awkward(path):
     methods["__proto__"]["kind"] = "imported"
     measures = [("worst", "max(mre)", "lower", "mre")]
     details = {"choices": choices, "about": about, "methods": methods, "measures": measures}
-    filled(path, datasets, ODD, description=ODD, **details)
+    filled(path, datasets, ODD, description=ODD, control=ODD, levels=[0.5, 0.8], **details)
+    with_intervals(path, [0.5, 0.8])
     actual, cells = datasets["[data]"]
     flattered = {"[data]": (actual, {ODD: (cells[ODD] + actual) / 2, "blend": cells["blend"]})}
     return filled(path, flattered, "published", protocol="published")
+
+
+def with_intervals(path, levels):
+    """Give every estimate a range of the level's share of its size on either side."""
+    with schema.connect(path, write=True) as con:
+        con.execute(
+            """insert into prediction_intervals
+            select result_id, repeat, project, level,
+                predicted - level * abs(predicted), predicted + level * abs(predicted)
+            from predictions, unnest(?::double[]) as levels(level)""",
+            [levels],
+        )
+    return path
+
+
+def repeated(path):
+    """Three repeats, in which `noisy` is off by 10, 20 and 30, and `steady` by 50."""
+    actual, project = np.arange(1, 13) * 100.0, np.arange(1, 13)
+    cells = {"noisy": [actual + 10, actual + 20, actual + 30], "steady": [actual + 50] * 3}
+    splits = {"d": [(project, project - 1, 0, 12)] * 3}
+    return filled(path, {"d": (actual, cells)}, splits=splits)
 
 
 def records(text):

@@ -3,7 +3,6 @@ select
     dataset,
     method,
     n,
-    repeats,
     mae,
     measures.sa,
     nonpositive,

@@ -140,6 +140,7 @@ def test_common_features_are_bold_and_shares_are_shown(awkward):
     text = table("selected_features", awkward, experiment=ODD, format="markdown")
     assert "| lc | **size**, team (25%) |" in text
     assert text.count("**size**") == 2
+    assert "| private | cfs | (withheld) |" in text
     [blend] = table_frame("ensemble_members", awkward, experiment=ODD).to_dict("records")
     assert (blend["members"], blend["not_reasonable"]) == (f"{ODD}, lc+knn (50%)", "lc+knn")
 

@@ -14,7 +14,10 @@ from reported import ODD, SECRET, Cells, pdflatex
 from effortdb import runner, schema
 from effortdb.reports import ReportError, report
 from effortdb.reports.formats.templating import Templates
+from effortdb.reports.result_tables.query import Options
 from effortdb.reports.site import folder
+from effortdb.reports.site.data import gather
+from effortdb.reports.site.sections import Contents
 
 from support import program
 
@@ -28,7 +31,9 @@ def held(page):
 
 
 def files(folder):
-    return {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+    return {
+        f.relative_to(folder).as_posix(): f.read_bytes() for f in folder.rglob("*") if f.is_file()
+    }
 
 
 @pytest.fixture
@@ -39,10 +44,10 @@ def small(tmp_path):
 def test_it_opens_with_the_answer_and_ends_with_method_and_credits(page):
     text = words(page)
     order = [
-        f"{ODD} ranks first.",
+        f"{ODD} ranks first",
+        f"The data of {ODD} are synthetic",
         "beats random guessing on",
         "2 cells failed, for [first] and *star*. 1 cell is pending.",
-        f"The data of {ODD} are synthetic",
         f"Boom {ODD}",
         "We evaluated 12 methods, including 1 ensemble and 1 imported method, on 3 datasets",
         "For [data]: projects that started earlier had finished.",
@@ -97,6 +102,93 @@ def test_the_answer_claims_no_more_than_the_results_show(tmp_path, cells, refres
     assert sentence in words(report(tmp_path / "out", db))
 
 
+def conclusion(db, experiment="e"):
+    """The report's words, without its files."""
+    with schema.connect(db, udfs=True) as con:
+        contents = Contents(gather(con, experiment, Options(), Templates()))
+    paragraphs = [text for section in contents.sections for text in section.words]
+    return " ".join([contents.headline, *contents.paragraphs("optimism"), *paragraphs])
+
+
+@pytest.mark.parametrize(
+    ("datasets", "sentence"),
+    [
+        (1, "By MAE, a is"),
+        (3, "By MAE on most of them, a is"),
+        (9, "of SA across the datasets, a is"),
+    ],
+)
+def test_the_first_lines_name_who_cannot_be_told_from_the_leader(tmp_path, datasets, sentence):
+    swing = np.tile([-1, 1], 6)
+    studied = {
+        # b is as often better than a as worse, and only a beats c on every project.
+        f"d{at}": (
+            ACTUAL,
+            {
+                "a": ACTUAL + 20,
+                "b": ACTUAL + 20 + 9 * swing + (-1) ** at,
+                "c": ACTUAL + 21 + at / 9,
+            },
+        )
+        for at in range(datasets)
+    }
+    text = conclusion(filled(tmp_path / "e.duckdb", studied))
+    assert text.startswith("a ranks first, but cannot be told from b.")
+    assert f"{sentence} significantly better than 1 of 2 rivals." in text
+
+
+def test_a_best_group_that_holds_every_method_is_said_to(tmp_path):
+    errors = np.arange(12.0) ** 2
+    same = {"a": ACTUAL + errors, "b": ACTUAL + errors[::-1]}
+    datasets = {"alike": (ACTUAL, same), "clear": (ACTUAL, {"a": ACTUAL + 1, "b": ACTUAL * 2})}
+    text = conclusion(filled(tmp_path / "e.duckdb", datasets))
+    assert "though on alike that group holds every method" in text
+    assert "Scott-Knott tells none apart" in text
+
+
+def test_an_optimistic_experiment_says_why_and_by_how_much(tmp_path):
+    about = {"d": {"optimistic": True, "assumption": "Only start dates are known"}}
+    db = filled(tmp_path / "e.duckdb", {"d": (ACTUAL, {"a": ACTUAL + 10})}, about=about)
+    assert "To see by how much, run" in conclusion(db)
+    filled(db, {"d": (ACTUAL, {"a": ACTUAL + 110})}, "honest")
+    guessing = np.abs(ACTUAL[:, None] - ACTUAL).sum() / (12 * 11)
+    text = conclusion(db)
+    assert f"SA is on average {100 / guessing:.3f} higher than in honest" in text
+    assert "Only start dates are known." in text
+    assert "columns give effort away" not in text
+    assert "optimistic" not in conclusion(db, "honest")
+
+
+def test_it_says_what_columns_went_why_and_how_to_keep_them(tmp_path):
+    late = [{"name": name, "reason": "known late"} for name in ("Duration", "Defects")]
+    own = [{"name": "Cost", "reason": "follows effort; `known` keeps it"}]
+    about = {"public": {"left_out": late}, "own": {"left_out": own}}
+    db = filled(tmp_path / "e.duckdb", {"public": made_up(), "own": made_up()}, about=about)
+    text = conclusion(db)
+    assert "Left out: Duration and Defects (known late). `accept` keeps a column" in text
+    assert "Left out: Cost (follows effort; `known` keeps it)." in text
+
+
+def test_the_text_of_a_restricted_dataset_is_in_no_file(tmp_path):
+    rows = (
+        f"T-{at},zebra {'quagga ' * (at % 3)}story number {at},{1 + at % 3}" for at in range(20)
+    )
+    (tmp_path / "issues.csv").write_text("\n".join(["key,title,points", *rows]))
+    (tmp_path / "study.toml").write_text(
+        """grids = [{ learners = ["zeror", "median"] }]
+        [[datasets]]
+        name = "issues"
+        path = "issues.csv"
+        target = "points"
+        text = ["title"]
+        restricted = true"""
+    )
+    runner.run(tmp_path / "study.toml", tmp_path / "e.duckdb", jobs=1)
+    assert "zebra" in str(schema.query("select texts from projects", tmp_path / "e.duckdb").rows)
+    written = files(report(tmp_path / "out", tmp_path / "e.duckdb").parent)
+    assert not [name for name, data in written.items() if re.search(b"zebra|quagga|T-1\\d", data)]
+
+
 def test_repeats_and_untested_projects_line_up_with_their_estimates(tmp_path):
     fold = np.array([0, 0, *range(1, 11)])
     splits = {"d": [(fold, np.arange(12), 0, np.arange(12))] * 2}
@@ -127,24 +219,21 @@ def test_a_new_report_replaces_the_old_and_spares_the_users_files(small, tmp_pat
     assert not (out / "second").exists()
 
 
-def test_an_edited_file_is_never_overwritten_or_removed(small, tmp_path, capsys):
-    out = tmp_path / "out"
-    report(out, small)
-    fresh = files(out)
-    for name in ("report.tex", "index.html", "tables/borda-one.tex"):
-        (out / name).write_text("mine")
-    (out / "tables/datasets.tex").write_bytes(fresh["tables/datasets.tex"].replace(b"\n", b"\r\n"))
-    for _ in range(2):
-        assert report(out, small) == out / "index.new.html"
-        left = files(out)
-        assert (left["report.tex"], left["report.new.tex"]) == (b"mine", fresh["report.tex"])
-        assert len(left) == len(fresh) + 3
+def test_an_edited_file_is_never_overwritten_or_removed(tmp_path, capsys):
+    names = ["report.tex", "tables/a.tex", "tables/b.tex"]
+    folder.write({tmp_path: dict.fromkeys(names, b"old\n")})
+    (tmp_path / "report.tex").write_text("mine")
+    (tmp_path / "tables/a.tex").write_text("mine")
+    (tmp_path / "tables/b.tex").write_bytes(b"old\r\n")  # as Git does on Windows
+    for text in (b"new", b"newer"):
+        folder.write({tmp_path: {"report.tex": text}})
+        left = files(tmp_path)
+        del left[folder.LIST]
+        assert left == {"report.tex": b"mine", "report.new.tex": text, "tables/a.tex": b"mine"}
         assert "report.tex, which may be out of date" in capsys.readouterr().err
-    (out / "report.tex").unlink()
-    report(out, filled(tmp_path / "other.duckdb", {"two": made_up(12, 2)}))
-    left = files(out)
-    assert [name for name in left if "-one" in name] == ["tables/borda-one.tex"]
-    assert "report.new.tex" not in left
+    (tmp_path / "report.tex").unlink()
+    folder.write({tmp_path: {"report.tex": b"newest"}})
+    assert [file.name for file in tmp_path.glob("report*")] == ["report.tex"]
 
 
 @pytest.mark.parametrize("copied", [False, True])
@@ -220,7 +309,7 @@ def test_the_file_is_free_while_rendering(small, tmp_path, monkeypatch):
 def test_display_names_of_any_script_or_length_reach_every_part(small, tmp_path):
     names = {"m1": "方法 🙂 $x^$", "m2": "long" * 60, "one": "Первый"}
     page = report(tmp_path / "out", small, names=names)
-    assert "方法 🙂 $x^$ ranks first." in words(page)
+    assert "方法 🙂 $x^$ ranks first" in words(page)
     assert "[U+65B9]" in pdflatex(page.with_name("report.tex"))
 
 
@@ -243,7 +332,7 @@ def test_a_method_is_not_blamed_for_a_dataset_that_it_was_not_run_on(tmp_path):
 
 
 def test_projects_that_were_only_history_are_not_counted_as_tested(tmp_path):
-    rows = (f"{10 + at},{100 + at * at},{2000 + at}" for at in range(16))
+    rows = (f"{10 + at % 5},{100 + at * at},{2000 + at}" for at in range(16))
     (tmp_path / "past.csv").write_text("\n".join(["size,effort,year", *rows]))
     (tmp_path / "study.toml").write_text(
         """validation = { scheme = "chronological", min_history = 10 }
