@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...messages import counted, listed
+from ..leaks.evidence import is_round
 from ..names import suggests
 from ..spelling import quote
 from .prose import is_prose
@@ -112,40 +113,41 @@ def _originals(history: History) -> NDArray:
         return own
     others = [i for i in range(len(history.reader.table.names)) if i != history.target]
     first = _first_equal(history, [history.target, *others])
+    if (distinct := first == own).all():
+        return _renumbered(history, others)
     counts = np.bincount(first)[first]
-    if (first != own).any():
-        distinct = first == own
-        alike = _first_equal(history, others or [history.target])
-        is_varied = _hardly_ever_tie(effort[distinct]) and _hardly_ever_tie(alike[distinct])
-        pasted = int(np.gcd.reduce(counts))
-        if pasted > 1 and (is_varied or (pasted <= _MOST_COPIES and distinct.sum() >= 10)):
-            return np.where(_occurrence(first) < counts // pasted, own, first)
-        is_copy = _in_runs(first) | (is_varied & ~_is_common(effort, distinct))
-        return np.where(is_copy & (counts <= max(_MOST_COPIES, np.median(counts))), first, own)
-    # A second export may number the same projects afresh, or be tagged with its source.
-    reader = history.reader
-    amounts = [i for i in others if reader[i].kind == "number" and not _counts_rows(history, i)]
+    is_varied = _hardly_ever_tie(effort[distinct]) and any(
+        _hardly_ever_tie(_first_equal(history, [i])[distinct]) for i in others
+    )
+    pasted = int(np.gcd.reduce(counts))
+    if pasted > 1 and (is_varied or (pasted <= _MOST_COPIES and distinct.sum() >= 10)):
+        return np.where(_occurrence(first) < counts // pasted, own, first)
+    is_copy = _in_runs(first)
+    if is_varied:
+        values, projects = np.unique(effort[distinct], return_counts=True)
+        is_telling = ~is_round(values) | (distinct.mean() < 0.75)
+        is_copy |= np.isin(effort, values[is_telling & (projects <= 2)])
+    return np.where(is_copy & (counts <= max(_MOST_COPIES, np.median(counts))), first, own)
+
+
+def _renumbered(history: History, columns: list[int]) -> NDArray:
+    """A second export may number the same projects afresh, or be tagged with its source."""
+    effort, own = history.effort(), np.arange(len(history.rows))
+    amounts = [
+        i
+        for i in columns
+        if history.reader[i].kind == "number"
+        and not (suggests(history.name(i), "id") or (np.diff(history.values(i)) >= 0).all())
+    ]
     if not amounts or len(np.unique(effort)) < len(effort) / 5:
         return own
     first = _first_equal(history, [history.target, *amounts])
-    is_varied = _hardly_ever_tie(effort[first == own])
-    return np.where(
-        is_varied & _in_runs(first) & (np.bincount(first)[first] <= _MOST_COPIES), first, own
-    )
-
-
-def _counts_rows(history: History, index: int) -> bool:
-    return suggests(history.name(index), "id") or bool((np.diff(history.values(index)) >= 0).all())
+    is_copy = _in_runs(first) & (np.bincount(first)[first] <= _MOST_COPIES)
+    return np.where(is_copy & _hardly_ever_tie(effort[first == own]), first, own)
 
 
 def _hardly_ever_tie(values: NDArray) -> bool:
     return len(np.unique(values)) >= max(8, 0.7 * len(values))
-
-
-def _is_common(effort: NDArray, distinct: NDArray) -> NDArray:
-    """Whether several different projects have each row's effort."""
-    values, counts = np.unique(effort[distinct], return_counts=True)
-    return np.isin(effort, values[counts > 2])
 
 
 def _occurrence(first: NDArray) -> NDArray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..clean.columns import Rows
 from ..leaks.closeness import evidence_of_classes, too_close
-from ..leaks.evidence import Floats, correlations
+from ..leaks.evidence import Floats, correlations, is_round
 from ..leaks.guard import find_leaks
 from ..leaks.late_names import is_plan, named_as_late
 from ..names import suggests
@@ -80,9 +80,7 @@ def _booked_as_estimated(values: Floats, effort: Floats) -> np.ndarray:
         return np.zeros(len(values), bool)
     matched = ratio == ratios[counts.argmax()]
     distinct, repeats = np.unique(values[matched], return_counts=True)
-    has_two_digits = [float(f"{value:.2g}") == value for value in distinct.tolist()]
-    is_round = has_two_digits | (distinct % 900 == 0) | (repeats > 2)  # 900 s is a quarter hour
-    return matched & np.isin(values, distinct[is_round])
+    return matched & np.isin(values, distinct[is_round(distinct) | (repeats > 2)])
 
 
 def _convict(history: History, columns: list[int], x: Floats, effort: Floats) -> None:

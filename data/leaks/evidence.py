@@ -28,6 +28,11 @@ def rounding(values: Floats) -> float:
     return 0.0
 
 
+def is_round(values: Floats) -> NDArray[np.bool_]:
+    """Which values a person might choose: two digits, or whole quarters of an hour in seconds."""
+    return np.array([float(f"{v:.2g}") == v or v % 900 == 0 for v in values.tolist()], bool)
+
+
 def median(values: Floats) -> float:
     """The median of the finite values."""
     known = np.sort(values[np.isfinite(values)])
@@ -122,8 +127,8 @@ class FormulaTest:
         """The share of rows that repeat the target, if too many odd values do for an estimate."""
         known = np.isfinite(value + self.target)
         equal = value == self.target
-        odd = [v for v in np.unique(value[equal]).tolist() if float(f"{v:.2g}") != v]
+        odd = np.count_nonzero(~is_round(np.unique(value[equal])))
         weight = 1 / self._repeats
-        if len(odd) < 6 or weight[equal].sum() < 0.35 * weight[known].sum():
+        if odd < 6 or weight[equal].sum() < 0.35 * weight[known].sum():
             return 0.0
         return float(equal.sum() / known.sum())

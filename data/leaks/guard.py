@@ -80,9 +80,11 @@ class _Guard:
 
     def recompute(self, effort: Floats, target: str) -> None:
         pool = self.remaining()
-        found = list(recomputed(self.x[:, pool], effort, self.rounding[pool]))
+        # A ratio that is mostly 1 is not rounded to whole numbers, so each value counts once.
+        steps = np.array([rounding(np.unique(self.x[:, i])) for i in pool])
         # Where either of two columns gives the other, the one that follows effort more stays.
-        for column, base, formula in ((pool[i], pool[j], text) for i, j, text in found):
+        for at, other, formula in list(recomputed(self.x[:, pool], effort, steps)):
+            column, base = pool[at], pool[other]
             if base not in self.leaks:
                 how = formula.format(effort=target, base=quote(self.names[base]))
                 self.leaks.setdefault(column, f"it is {how}")

@@ -7,6 +7,8 @@ from effortdb.data import Source, catalogue, load
 from effortdb.data.leaks.guard import find_leaks
 from effortdb.data.read.files import read_table
 
+from support import reference
+
 FILES = {
     entry["files"][0]: entry
     for entry in reversed(catalogue())
@@ -174,3 +176,45 @@ def test_phases_go_though_many_projects_have_no_breakdown(share):
 def test_a_coarsely_rounded_logarithm_goes():
     x, effort = honest(np.random.default_rng(4), 40, 4)
     assert verdict(np.column_stack([x, np.round(np.log(effort), 1)]), effort) == {4}
+
+
+def convicted(columns, effort):
+    frame = pd.DataFrame(np.column_stack(columns)).add_prefix("c").assign(Effort=effort)
+    return leaking(load(Source(name="a", frame=frame, target="Effort")))
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        lambda y, e: np.abs(y - e),
+        lambda y, e: np.round(np.abs(y - e) / y, 2),
+        lambda y, e: np.round(100 * np.abs(y / e - 1)),
+        lambda y, e: np.round(100 * np.minimum(y / e, e / y), 1),
+    ],
+)
+def test_an_error_without_its_sign_is_convicted(error):
+    random = np.random.default_rng(5)
+    x, effort = honest(random, 20, 4)
+    estimate = np.round(effort * random.lognormal(0, 0.25, 20), -1)
+    assert convicted([x, estimate, error(effort, estimate)], effort) == {"c5"}
+
+
+@pytest.mark.parametrize("whole", [np.round, np.ceil, np.floor])
+def test_effort_in_a_few_whole_months_is_convicted(whole):
+    for seed in range(5):
+        x, effort = honest(np.random.default_rng(seed), 30, 4)
+        effort = np.round(effort / 6)
+        assert convicted([x, whole(effort / 152)], effort) == {"c4"}
+
+
+@pytest.mark.parametrize("rate", [lambda y, s: y / s, lambda y, s: 100 * s / y])
+def test_a_rate_in_whole_numbers_is_convicted_among_15_projects(rate):
+    for seed in range(10):
+        x, effort = honest(np.random.default_rng(seed), 15, 6)
+        assert convicted([x, np.round(rate(effort, x[:, 0]))], effort) == {"c6"}
+
+
+def test_equal_columns_of_huge_values_do_not_break_the_search():
+    """Jira's ranks once made the regression for sums singular."""
+    path = reference("datasets/trackers/spring2_last150.csv")
+    assert len(read(path, target="Time Spent").effort) == 150
