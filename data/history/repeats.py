@@ -11,6 +11,7 @@ from .prose import is_prose
 from .roles import History
 
 _RUN = 5  # this many rows in a row that repeat earlier ones, in their order, are no coincidence
+_FEWEST_VALUES = 8
 _MOST_COPIES = 3  # a row that occurs more often is a routine task, unless all rows do
 
 
@@ -116,9 +117,10 @@ def _originals(history: History) -> NDArray:
     if (distinct := first == own).all():
         return _renumbered(history, others)
     counts = np.bincount(first)[first]
-    is_varied = _hardly_ever_tie(effort[distinct]) and any(
-        _hardly_ever_tie(_first_equal(history, [i])[distinct]) for i in others
-    )
+    has_key = any(_hardly_ever_tie(_first_equal(history, [i])[distinct]) for i in others)
+    is_varied = has_key and _hardly_ever_tie(effort[distinct])
+    if not has_key and len(np.unique(effort)) < _FEWEST_VALUES and np.ptp(counts) <= 1:
+        return own  # a rota of routine tasks
     pasted = int(np.gcd.reduce(counts))
     if pasted > 1 and (is_varied or (pasted <= _MOST_COPIES and distinct.sum() >= 10)):
         return np.where(_occurrence(first) < counts // pasted, own, first)
@@ -127,27 +129,28 @@ def _originals(history: History) -> NDArray:
         values, projects = np.unique(effort[distinct], return_counts=True)
         is_telling = ~is_round(values) | (distinct.mean() < 0.75)
         is_copy |= np.isin(effort, values[is_telling & (projects <= 2)])
-    return np.where(is_copy & (counts <= max(_MOST_COPIES, np.median(counts))), first, own)
+    most = max(_MOST_COPIES, np.median(counts) if is_varied else 0)
+    return np.where(is_copy & (counts <= most), first, own)
 
 
 def _renumbered(history: History, columns: list[int]) -> NDArray:
     """A second export may number the same projects afresh, or be tagged with its source."""
     effort, own = history.effort(), np.arange(len(history.rows))
+    if len(np.unique(effort)) < len(effort) / 5:
+        return own
     amounts = [
         i
         for i in columns
         if history.reader[i].kind == "number"
         and not (suggests(history.name(i), "id") or (np.diff(history.values(i)) >= 0).all())
     ]
-    if not amounts or len(np.unique(effort)) < len(effort) / 5:
-        return own
-    first = _first_equal(history, [history.target, *amounts])
+    first = _first_equal(history, [history.target, *amounts]) if amounts else own
     is_copy = _in_runs(first) & (np.bincount(first)[first] <= _MOST_COPIES)
     return np.where(is_copy & _hardly_ever_tie(effort[first == own]), first, own)
 
 
 def _hardly_ever_tie(values: NDArray) -> bool:
-    return len(np.unique(values)) >= max(8, 0.7 * len(values))
+    return len(np.unique(values)) >= max(_FEWEST_VALUES, 0.7 * len(values))
 
 
 def _occurrence(first: NDArray) -> NDArray:

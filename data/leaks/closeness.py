@@ -22,7 +22,7 @@ _LIMIT_FOR_SEVERAL = 0.1
 _SHARE_OF_SPREAD = 0.25  # where efforts hardly differ, anything is close to them
 _FEWEST_ROWS = 8
 _MOST_PARTS = 9
-_MOST_FACTORS = 30
+_MOST_PAIRS = 5000
 
 
 def too_close(names: Sequence[str], x: Floats, effort: Floats, target: str) -> dict[int, str]:
@@ -133,7 +133,7 @@ def _products(
     rates = [i for i in pool if not suggests(names[i], "planned", "size")]
     rates = [i for i in rates if len(np.unique(logs[np.isfinite(logs[:, i]), i])) > 5]
     tried = 2 * len(sizes) * len(rates)
-    for size in sizes[:_MOST_FACTORS] if rates else ():
+    for size in sizes[: max(3, _MOST_PAIRS // (len(rates) + 1))]:
         rest = y - logs[:, size]
         fits = correlations(logs[:, rates], rest)
         for at in np.flatnonzero(np.abs(fits) > 0.6).tolist():
@@ -152,7 +152,7 @@ def _parts(names: Sequence[str], x: Floats, effort: Floats) -> tuple[list[int], 
     is_part = ((shares >= 0) & (shares < 1)).mean(axis=0) >= 0.9
     agreement = correlations(np.log(np.where(x > 0, x, math.nan)), np.log(effort))
     candidates = np.flatnonzero(is_part & (agreement > 0.4) & (shares.mean(axis=0) > 0.02))
-    pool = [i for i in candidates.tolist() if not suggests(names[i], "planned")]
+    pool = [i for i in candidates.tolist() if _limit(names[i]) == _LIMIT]
     pool = sorted(pool, key=lambda i: -agreement[i])[:_MOST_PARTS]
     if len(pool) < 2:
         return [], 0
@@ -165,8 +165,7 @@ def _parts(names: Sequence[str], x: Floats, effort: Floats) -> tuple[list[int], 
     # Each further column has to earn its place, as in Schwarz's criterion.
     best = np.argmin(rows * np.log(errors + 0.005) + counts * np.log(rows))
     parts = [pool[i] for i in np.flatnonzero(subsets[:, best])]
-    limit = min(_limit(names[i]) for i in parts)
-    is_close = _is_close(errors[best], rows, limit, spread(np.log(effort)), len(errors))
+    is_close = _is_close(errors[best], rows, _LIMIT, spread(np.log(effort)), len(errors))
     return (parts if len(parts) > 1 and is_close else []), float(errors[best])
 
 

@@ -96,7 +96,7 @@ class _Guard:
             return share, "a copy"
         if share := test.fits(values * median(effort / values), slack, tried, fitted=1):
             return share, "a multiple"
-        for what, (own, forward, back) in _CURVES.items():
+        for what, (own, forward, back) in _CURVES.items() if _keeps_order(values, effort) else ():
             intercept, slope = line(forward(effort), own(values))
             value, shifted = (
                 back((own(values + step) - intercept) / slope) for step in (0, self.rounding[i])
@@ -293,6 +293,14 @@ class _Guard:
         high = test.target > median(test.target)
         agreement = [abs(np.mean((v > median(v)) == high) - 0.5) for v in self.x[:, pool].T]
         return sorted(pool[i] for i in np.argsort(agreement, kind="stable")[-_WIDE:])
+
+
+def _keeps_order(values: Floats, effort: Floats) -> bool:
+    """Whether the column mostly rises, or mostly falls, with effort. This saves fitting curves."""
+    ordered, step = values[np.argsort(effort, kind="stable")], len(values) // 30 + 1
+    changes = ordered[step:] - ordered[:-step]
+    rises, falls = np.sum(changes > 0), np.sum(changes < 0)
+    return len(values) < 100 or min(rises, falls) <= 0.4 * (rises + falls)
 
 
 def _positive(values: Floats) -> Floats:

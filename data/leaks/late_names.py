@@ -11,13 +11,13 @@ def named_as_late(name: str, target: str, is_amount: bool, grows: bool = False) 
     An amount is a column of numbers other than yes and no, and `grows` if it does so with effort.
     """
     name = without(name, "honest")
-    is_planned = suggests(name, "planned")
-    if suggests(name, "early") and not is_planned:
+    if suggests(name, "past"):
         return None
     if what := first_suggested(name, "even_if_planned"):
         return what
-    if is_planned:
-        return "a revised estimate or its error" if suggests(name, "after_a_plan") else None
+    if suggests(name, "planned", "early"):
+        is_later = suggests(name, "planned") and suggests(name, "after_a_plan")
+        return "a revised estimate or its error" if is_later else None
     above, *below = re.split(r" (?:per|pro|par|por|/) ", name, maxsplit=1)
     if is_amount and below:
         if suggests(name, "period") and (suggests(name, "work_done") or suggests(above, "effort")):

@@ -46,7 +46,7 @@ def test_prose_is_told_from_names_and_categories():
 def test_new_projects_bring_their_text_estimate_and_start():
     days = pd.date_range("2024-01-01", periods=20)
     past = {"Title": TITLES, "Description": [f"Please {title}" for title in TITLES]}
-    past |= {"Estimate": POINTS[1:] + [2], "Created": days, "Resolved": days + pd.Timedelta("2D")}
+    past |= {"Estimate": [*POINTS[1:], 2], "Created": days, "Resolved": days + pd.Timedelta("2D")}
     new = {"Title": ["Fix search", "Add a map"], "Estimate": [3, 0], "Created": ["1970-01-11", ""]}
     history, planned = load_with_new(
         Source(
@@ -166,7 +166,10 @@ def test_equal_small_tickets_all_stay_but_their_copies_go(rows):
             assert sorted(twice.effort) == sorted(once.Hours)
 
 
-def test_a_recurring_task_stays():
+def test_recurring_tasks_stay():
+    for rows in (24, 30, 60):
+        rota = np.arange(rows)
+        assert len(read({"Kind": rota % 3, "Hours": 2 ** (rota % 4)}).effort) == rows
     columns = {"Task": TITLES + ["Hold the weekly meeting"] * 6, "Hours": POINTS + [1] * 6}
     assert len(read(columns).effort) == 26
 
