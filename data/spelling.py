@@ -14,6 +14,8 @@ def tidy(text: str) -> str:
 
 def caseless(text: str) -> str:
     """What two spellings of one name or word have in common."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.lower().split())
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 

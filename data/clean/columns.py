@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,9 +40,9 @@ class Reader:
         self._number_reader = NumberReader(table, decimal, hours_per_day, computed)
         self._columns: dict[int, Column] = {}
         self._numbers: dict[int, Column] = {}
-        self.member_of: dict[int, int] = {}  # of the columns that `add_member` made
+        self.member_of: dict[int, int] = {}  # of the columns that `add_members` made
         self._kinds: dict[int, Kind] = {}
-        self._dates: dict[tuple[int, bool], Column] = {}
+        self._dates: dict[int, tuple[Column, Column]] = {}
 
     def __getitem__(self, index: int) -> Column:
         if index not in self._columns:
@@ -58,13 +59,12 @@ class Reader:
 
     def cells(self, index: int, rows: Rows) -> list[str]:
         """The cells as they are written."""
-        cells = self.table.columns[index]
-        positions: list[int] = rows.tolist()
-        return [as_text(cells[row]) for row in positions]
+        cells: list[Any] = list(map(self.table.columns[index].__getitem__, rows.tolist()))
+        return cells if set(map(type, cells)) <= {str} else list(map(as_text, cells))
 
     def texts(self, index: int, rows: Rows) -> list[str]:
         """Free text, with "" where there is none."""
-        return ["" if is_no_word(cell) else cell for cell in self.cells(index, rows)]
+        return ["" if len(c) < 10 and is_no_word(c) else c for c in self.cells(index, rows)]
 
     def words(self, index: int, rows: Rows, levels: Sequence[str] = ()) -> list[str | None]:
         """The cells as text, with 3.0 and 3 spelled alike. `levels` are never missing."""
@@ -79,7 +79,7 @@ class Reader:
                 min(words, key=lambda w: caseless(w) not in known, default=None)
                 for words in several
             ]
-        return [spelled[cell] for cell in chosen]
+        return list(map(spelled.__getitem__, chosen))
 
     def members(self, index: int, rows: Rows) -> list[tuple[str, ...]]:
         """Each row's words, in a column that may have several."""
@@ -87,24 +87,25 @@ class Reader:
         words = {cell: lists.members(cell) for cell in set(cells)}
         return [words[cell] for cell in cells]
 
-    def add_member(self, index: int, word: str) -> int:
-        """Add a column that says whether a row has this word among its values in `index`."""
-        table, name = self.table, f"{self.table.names[index]}: {word}"
-        if name not in table.names:
-            cells, key = table.columns[index], caseless(word)
-            having = {c for c in set(cells) if key in map(caseless, lists.members(c))}
-            values = np.array([cell in having for cell in cells], dtype=float)
-            self.member_of[len(table.names)] = index
-            self._columns[len(table.names)] = Column("scale", values, scale=YES_NO)
-            table.names.append(name)
-            table.columns.append(["yes" if cell in having else "" for cell in cells])
-        return table.names.index(name)
+    def add_members(self, index: int, words: Sequence[str]) -> None:
+        """For each word, add a column that says whether a row has it among its values."""
+        table, distinct = self.table, {}
+        codes = np.array([distinct.setdefault(c, len(distinct)) for c in table.columns[index]], int)
+        keys = [set(map(caseless, lists.members(cell))) for cell in distinct]
+        for word in words:
+            if (name := f"{table.names[index]}: {word}") not in table.names:
+                key = caseless(word)
+                has = np.array([key in own for own in keys], int)[codes]
+                self.member_of[len(table.names)] = index
+                self._columns[len(table.names)] = Column("scale", has.astype(float), scale=YES_NO)
+                table.names.append(name)
+                table.columns.append(np.array(["", "yes"], object)[has].tolist())
 
     def replace(self, index: int, cells: Sequence[Cell]) -> None:
         """Put other dates in a column."""
         self.table.columns[index] = cells
         self._columns.pop(index, None)
-        self._dates = {key: column for key, column in self._dates.items() if key[0] != index}
+        self._dates.pop(index, None)
 
     def numbers(self, index: int) -> Column:
         """A column that has to hold numbers."""
@@ -124,19 +125,19 @@ class Reader:
 
         A cell such as 2024-02 gives its first moment, or with `latest` its last.
         """
-        if (index, latest) not in self._dates:
-            self._dates[index, latest] = self._read_dates(index, latest)
-        return self._dates[index, latest]
+        if index not in self._dates:
+            self._dates[index] = self._read_dates(index)
+        return self._dates[index][latest]
 
-    def _read_dates(self, index: int, latest: bool) -> Column:
+    def _read_dates(self, index: int) -> tuple[Column, Column]:
         if not (written := self._written_dates(index)):
-            return self.numbers(index)
+            return self.numbers(index), self.numbers(index)
         orders = {self.date_order} if self.date_order else written.orders()
         if not orders and written.need_order():
             dated = (i for i in range(len(self.table.names)) if self.kind(i) == "date")
             others = {order for i in dated for order in dates.Dates(self.table.columns[i]).orders()}
             orders = others if len(others) == 1 else set()
-        return written.column(orders, is_order_given=bool(self.date_order), latest=latest)
+        return written.columns(orders, is_order_given=bool(self.date_order))
 
     def _written_dates(self, index: int) -> "dates.Dates | None":
         """None for numbers that are no dates."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..read.table import Cell, as_text
 from ..spelling import quote
-from .column import Column, column_of
+from .column import Column
+from .missing import is_no_number
 
 _MONTHS = (
     "january januar janvier enero jan janv ene",
@@ -28,8 +29,8 @@ _MONTHS = (
 )
 _MONTH = {word: month for month, words in enumerate(_MONTHS, 1) for word in words.split()}
 _CLOCK = re.compile(
-    r"(?:t|,? )(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
-    r" ?(?:z|utc|[a-z]{2,3}t|[-+]\d\d:?(?:\d\d)?)?$"
+    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
+    r" ?(?:z|utc|[a-z]{2,3}t|[-+]\d\d:?(?:\d\d)?)?"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"
@@ -49,12 +50,27 @@ def _split_clock(cell: Cell) -> tuple[str, int]:
     """The part that names the day, and the seconds since its midnight."""
     if isinstance(cell, datetime):
         return cell.date().isoformat(), cell.hour * 3600 + cell.minute * 60 + cell.second
-    text = " ".join(unicodedata.normalize("NFKC", as_text(cell)[:60]).lower().split())
-    if not (clock := _CLOCK.search(text, text.find(":") - 4)):
-        return text, 0
+    text = as_text(cell)[:60]
+    text = text if text.isascii() else _normal(text)
+    colon = text.find(":")
+    cut = max(text.rfind(" ", 0, colon), text.rfind("T", 0, colon), text.rfind("t", 0, colon))
+    if colon < 0 or (seconds := _seconds(text[cut + 1 :])) is None:
+        return _normal(text), 0
+    return _normal(text[:cut]), seconds
+
+
+@lru_cache(2**15)
+def _normal(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(",")
+
+
+@lru_cache(2**12)
+def _seconds(text: str) -> int | None:
+    if not (clock := _CLOCK.fullmatch(_normal(text))):
+        return None
     hour, minute, second, half = clock.groups()
     hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    return text[: clock.start()], hours * 3600 + int(minute) * 60 + int(second or 0)
+    return hours * 3600 + int(minute) * 60 + int(second or 0)
 
 
 @lru_cache(2**15)
@@ -112,10 +128,12 @@ class Dates:
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.cells = cells
-        self._parts = {cell: _split_clock(cell) for cell in set(cells)}
-        days = {day for day, _ in self._parts.values()}
+        parts = list(map(_split_clock, cells))
+        self._days = [day for day, _ in parts]
+        self._seconds = np.array([seconds for _, seconds in parts])
         self._readings = {
-            day: {order: span for order in _ORDERS if (span := _days(day, order))} for day in days
+            day: {order: span for order in _ORDERS if (span := _days(day, order))}
+            for day in set(self._days)
         }
 
     def need_order(self) -> bool:
@@ -129,18 +147,21 @@ class Dates:
             if len(spans) == 1 or (spans and re.match(r"\d\d?\. ?\d\d?\.", day))  # never American
         }
 
-    def column(self, orders: set[str], *, is_order_given: bool, latest: bool) -> Column:
-        """`orders` are those that the file shows. `latest` asks for each cell's last moment."""
+    def columns(self, orders: set[str], *, is_order_given: bool) -> tuple[Column, Column]:
+        """The first and the last moment of each cell. `orders` are those that the file shows."""
         is_year_first = not is_order_given and self._like_year_first()
         spans = {day: self._span(day, orders, is_year_first) for day in self._readings}
-
-        def read(cell: Cell) -> float | str:
-            day, seconds = self._parts[cell]
-            if isinstance(span := spans[day], str):
-                return f"{quote(as_text(cell))} {span}"
-            return span[0] + (span[1] - 1 / 86400 if latest and not seconds else seconds / 86400)
-
-        return column_of("date", self.cells, read)
+        causes = {day: span for day, span in spans.items() if isinstance(span, str)}
+        faults = {
+            row: f"{quote(as_text(cell))} {causes[day]}"
+            for row, (day, cell) in enumerate(zip(self._days, self.cells, strict=True))
+            if day in causes and not is_no_number(cell)
+        }
+        known = spans | dict.fromkeys(causes, (np.nan, np.nan))
+        first, length = np.array([known[day] for day in self._days], float).reshape(-1, 2).T
+        earliest = first + self._seconds / 86400
+        latest = np.where(self._seconds, earliest, first + (length - 1 / 86400))
+        return Column("date", earliest, faults), Column("date", latest, faults)
 
     def _span(self, day: str, orders: set[str], is_year_first: bool) -> tuple[int, int] | str:
         spans = {self._readings[day].get(order) for order in orders or _ORDERS}

@@ -59,8 +59,7 @@ def split_lists(history: History) -> None:
     for index in range(len(reader.table.names)):
         if index not in skipped and reader.kind(index) == "list":
             history.unusable[index] = "several values that hardly repeat"
-            for word in common_members(reader.members(index, history.rows)):
-                reader.add_member(index, word)
+            reader.add_members(index, common_members(reader.members(index, history.rows)))
 
 
 def label_column(history: History) -> int | None:

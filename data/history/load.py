@@ -84,7 +84,7 @@ def _settle_unit(history: History) -> None:
         )
         if is_plan and reader.kind(index) == "number" and reader[index].unit != unit:
             reader.read_in(index, unit)
-    if history.tracker or not source.target:
-        origin = f" of this export of {history.tracker.name}" if history.tracker else ""
-        in_unit = f", in {unit}" if unit and unit != named else ""
+    in_unit = f", in {unit}" if unit and unit != named else ""
+    if not source.target or (history.tracker and in_unit):
+        origin = f" in this export of {history.tracker.name}" if history.tracker else ""
         history.notes.insert(0, f"The effort{origin} is {quote(target)}{in_unit}.")

@@ -3,6 +3,7 @@
 import math
 import re
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from ..trackers.tasks import sort_tasks
 from ..trackers.tracker import recognise
 from .expert import estimates
 from .load import open_source
+from .roles import History
 from .rows import labels
 from .where import matching
 
@@ -48,21 +50,21 @@ def open_new(history: Dataset, source: Source) -> Reader:
     return reader
 
 
-def read_new(history: Dataset, reader: Reader, source: Source, is_own: bool = False) -> NewProjects:
-    """`is_own` if the reader is the history's, and the projects are its unfinished rows."""
+def read_new(history: Dataset, reader: Reader, source: Source, own: History | None = None) -> NewProjects:
+    """`own` is the history, if the projects are the unfinished rows of its own table."""
     table, notes = reader.table, []
 
     def find(name: str | None) -> int | None:
         return table.find(name) if name and table.matches(name) else None
 
-    for feature in history.features:
-        if (whole := find(feature.member_of)) is not None:
-            reader.add_member(whole, feature.name.removeprefix(f"{feature.member_of}: "))
+    for name, alike in groupby(history.features, lambda feature: feature.member_of):
+        if (whole := find(name)) is not None:
+            reader.add_members(whole, [one.name.removeprefix(f"{name}: ") for one in alike])
     columns = [find(feature.name) for feature in history.features]
     texts = {name: find(name) for name in history.texts}
     used = [reader.member_of.get(i, i) for i in (*columns, *texts.values()) if i is not None]
     label = _id(reader, history, source, [index for index in columns if index is not None])
-    rows, spent = _unfinished(history, reader, source, is_own, notes)
+    rows, spent = _unfinished(history, reader, source, own, notes)
     rows = _without_remarks(reader, rows, used, label, notes)
     if not len(rows):
         raise DataError(f"{table.place} has no project to estimate. Add a row for each.")
@@ -88,7 +90,7 @@ def read_new(history: Dataset, reader: Reader, source: Source, is_own: bool = Fa
         else:
             reader.read_in(index, history.unit)
             expert = estimates(reader.checked(index, rows, reader.numbers(index)))
-    told = [note.replace("`sheet`", "`new_sheet`") for note in table.notes if not is_own]
+    told = [note.replace("`sheet`", "`new_sheet`") for note in table.notes if not own]
     start = find(history.started_column)
     return NewProjects(
         labels(reader, rows, label),
@@ -125,29 +127,28 @@ def _without_remarks(
 
 
 def _unfinished(
-    history: Dataset, reader: Reader, source: Source, is_own: bool, notes: list[str]
+    history: Dataset, reader: Reader, source: Source, own: History | None, notes: list[str]
 ) -> tuple[Rows, NDArray[np.float64]]:
-    """The rows to estimate, and the effort that each row of the table has had so far.
-
-    `is_own` if only the history's file was given, so that there is nothing else to estimate.
-    """
+    """The rows to estimate, and the effort that each row of the table has had so far."""
     table, rows, target = reader.table, matching(reader, source.where), quote(history.target)
     effort = np.full(len(table.rows), math.nan)
     if table.matches(history.target):
         effort = reader.numbers(table.find(history.target)).values
     spent = np.zeros(len(effort))
     keys = table.matches(history.id or "")
-    holds_history = is_own or np.isin(history.effort, effort).mean() >= 0.9
-    if holds_history and keys and history.labels and not is_own:
-        own = set(labels(reader, np.arange(len(effort)), keys[0]))
-        holds_history = np.mean([label in own for label in history.labels]) >= 0.9
-    tasks = None if history.set_at_start else sort_tasks(reader, history.target, source.done)
-    if tasks and (tasks.open & (holds_history | ~tasks.logged))[rows].any():
+    holds_history = own or np.isin(history.effort, effort).mean() >= 0.9
+    if holds_history and keys and history.labels and not own:
+        found = set(labels(reader, np.arange(len(effort)), keys[0]))
+        holds_history = np.mean([label in found for label in history.labels]) >= 0.9
+    tasks = own.tasks if own else None
+    if not (own or history.set_at_start):
+        tasks = sort_tasks(reader, history.target, source.done)
+    if tasks and (tasks.open & (bool(holds_history) | ~tasks.logged))[rows].any():
         rows, note = tasks.backlog(rows)
         notes.append(note)
         return rows, np.nan_to_num(effort)
     done = effort[rows] > 0 if tasks is None else tasks.finished[rows]
-    if is_own and (tasks or done.all()):
+    if own and (tasks or done.all()):
         cause = tasks.statuses(rows) if tasks else f"every row has a value in {target}"
         among = " among the rows that meet `where`" if source.where else ""
         raise DataError(

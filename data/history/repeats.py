@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ...messages import counted, listed
 from ..leaks.evidence import is_round
 from ..names import suggests
-from ..spelling import quote
+from ..spelling import caseless, quote
 from .prose import is_prose
 from .roles import History
 
@@ -56,6 +56,8 @@ def repeats_projects(history: History, index: int) -> bool:
 def _keep_first_of_id(history: History, index: int) -> None:
     effort, name = history.effort(), quote(history.name(index))
     first = _first_with_same(history, index)
+    if (first == np.arange(len(first))).all():
+        return
     _refuse_repeats(history, index, effort != effort[first])
     how = (
         " The repeated rows have the same effort, so they count as one project; "
@@ -92,9 +94,9 @@ def _set_aside(history: History, first: NDArray, what: str, how: str) -> None:
 
 def _first_with_same(history: History, index: int) -> NDArray:
     """The position of the first row with each row's value. Rows without one repeat nothing."""
-    codes = history.codes(index)[1]
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return np.where(np.isnan(codes), np.arange(len(codes)), first[inverse])
+    seen: dict[str, int] = {}
+    words = enumerate(history.words(index))
+    return np.array([seen.setdefault(caseless(w), at) if w else at for at, w in words], np.intp)
 
 
 def _first_equal(history: History, columns: list[int]) -> NDArray:

@@ -18,10 +18,9 @@ def keep_finished(history: History) -> None:
     if tasks:
         history.rows, note = tasks.past(history.rows, table.names[target])
         history.notes.append(note)
-    elif history.tracker:  # which writes 0 for a blank
-        history.rows = history.rows[history.values(target) != 0]
-    rows = history.rows
-    effort = history.effort()
+    rows, effort = history.rows, history.effort()
+    if history.tracker:  # which writes 0 for a blank
+        effort = np.where(effort == 0, np.nan, effort)
     for row, value in zip(rows.tolist(), effort.tolist(), strict=True):
         if value <= 0:
             cause = (

@@ -1,5 +1,7 @@
 """Which column holds the actual effort, where the user has not said."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ...messages import listed
@@ -8,7 +10,7 @@ from ..dataset import DataError
 from ..names import suggests
 from ..spelling import quote
 from ..trackers.parents import lacks_children
-from ..trackers.tracker import Tracker, first
+from ..trackers.tracker import Tracker, first, fits
 
 
 def tracked_target(reader: Reader, tracker: Tracker) -> str:
@@ -20,6 +22,9 @@ def tracked_target(reader: Reader, tracker: Tracker) -> str:
         if with_children > 1.1 * hours and lacks_children(reader, tracker):
             own = summed
     if (index := summed if own is None else own) is None:
+        with suppress(DataError):  # the file only borrows some of the tracker's headings
+            if not fits(name := evident_target(reader), (*tracker.early, *tracker.late)):
+                return name
         raise DataError(
             f"{table.place} is an export of {tracker.name} with no logged time: it has no column "
             f"{quote(tracker.spent[0])}. {tracker.advice}, or name another column, such as story "

@@ -19,14 +19,14 @@ def read_together(history: History, source: Source | None) -> tuple[Dataset, New
     Without `source`, they are the unfinished rows of the history's own table.
     """
     find_dates(history)
-    past, is_own = assemble(history), source is None
+    past, own = assemble(history), history if source is None else None
     reader = history.reader if source is None else open_new(past, source)
     source = replace(source, done=source.done or history.source.done) if source else history.source
-    new = read_new(past, reader, source, is_own)
+    new = read_new(past, reader, source, own)
     if not _suspect_unfilled(history, past, new):
         return past, new
     past = assemble(history, may_be_empty=True)
-    fewer = read_new(past, reader, source, is_own)
+    fewer = read_new(past, reader, source, own)
     # A lone project's blank is more likely a gap than a late column, so it is still pointed out.
     return past, replace(fewer, notes=new.notes) if len(new.labels) == 1 else fewer
 
@@ -36,7 +36,7 @@ def read_alone(history: History) -> Dataset:
     past = assemble(history)
     if history.tasks and history.tasks.open.sum() >= _TELLING:
         with suppress(DataError):  # a fault in a row that the study does not use
-            new = read_new(past, history.reader, history.source, is_own=True)
+            new = read_new(past, history.reader, history.source, history)
             if len(new.labels) >= _TELLING and _suspect_unfilled(history, past, new):
                 return assemble(history)
     return past

@@ -17,12 +17,15 @@ def parent_rows(reader: Reader, tracker: Tracker) -> NDArray[np.intp]:
     parents = np.full(len(rows), -1)
     columns = present(table, tracker.parent)
     keys = [*present(table, tracker.id)[:1], *present(table, tracker.other_ids)] if columns else []
-    row_of = {key: row for i in keys for row, key in enumerate(reader.cells(i, rows)) if key}
+    row_of: dict[str, int] = {}
+    for index in keys:
+        row_of.update(zip(reader.cells(index, rows), range(len(rows)), strict=True))
+    row_of.pop("", None)
     for index in reversed(columns):
         named = reader.cells(index, rows)
         # Redmine may write "Task #12: its subject".
-        keys = (name.partition("#")[2].partition(":")[0] or name for name in named)
-        found = np.array([row_of.get(key, -1) for key in keys], dtype=np.intp)
+        keys = {name: name.partition("#")[2].partition(":")[0] or name for name in set(named)}
+        found = np.array([row_of.get(keys[name], -1) for name in named], dtype=np.intp)
         parents = np.where((found >= 0) & (found != rows), found, parents)
     return parents
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..clean.columns import Reader
+from ..clean.missing import is_no_number
 from ..names import words
 from ..read.table import RawTable
 from ..spelling import caseless
@@ -59,13 +61,13 @@ def progress_of(
     stage = first(table, tracker.stage) if tracker else None
     for index in _named(table, _STATUS) if tracker is None else present(table, tracker.status):
         statuses = reader.words(index, rows)
-        meaning = {status: _meaning(status, done) for status in set(statuses)}
+        meaning = {status: _meaning(status, tuple(done)) for status in set(statuses)}
         known = set(meaning.values())
         if not (tracker or done) and not known & {"finished", "open"}:
             continue  # such as red, amber and green, or a state of the USA
         state = np.array([meaning[status] for status in statuses])
         if stage is not None and not done:
-            finished = np.array([_meaning(w, ()) == "finished" for w in reader.cells(stage, rows)])
+            finished = np.array([_meaning(w) == "finished" for w in reader.cells(stage, rows)])
         else:
             finished = state == "finished"
             if ended is not None:
@@ -100,11 +102,13 @@ def _ended(reader: Reader, tracker: Tracker | None) -> Mask | None:
     ends = [i for i in ends if reader.kind(i) in ("date", "text")]
     if not ends:
         return None
-    cells = reader.texts(ends[0], rows)
-    return np.array([cell not in ("", "Unresolved", "None") for cell in cells], dtype=bool)
+    cells = reader.cells(ends[0], rows)
+    unset = {c for c in set(cells) if is_no_number(c) or c == "Unresolved"}
+    return np.array([cell not in unset for cell in cells], dtype=bool)
 
 
-def _meaning(status: str | None, done: Sequence[str]) -> str:
+@lru_cache(1024)
+def _meaning(status: str | None, done: tuple[str, ...] = ()) -> str:
     if not status:
         return "blank"
     if caseless(status) in map(caseless, done):

@@ -38,7 +38,7 @@ def test_grouping_changes_no_number(cents, marks):
 def test_every_spelling_gives_the_same_day(day):
     forms = {"%Y/%m/%d": "mdy", "%d.%m.%y": "dmy", "%m/%d/%Y 12:00 AM": "mdy", "%d %B %Y": "mdy"}
     days = {
-        Dates([day.strftime(form)]).column({order}, is_order_given=True, latest=False).values[0]
+        Dates([day.strftime(form)]).columns({order}, is_order_given=True)[0].values[0]
         for form, order in forms.items()
     }
     assert days == {(day - dt.date(1970, 1, 1)).days}
