@@ -30,7 +30,7 @@ _MONTHS = (
 _MONTH = {word: month for month, words in enumerate(_MONTHS, 1) for word in words.split()}
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
-    r" ?(?:z|utc|[a-z]{2,3}t|[-+]\d\d:?(?:\d\d)?)?"
+    r" ?(?:z|utc|[a-z]{2,3}t|([-+]\d\d):?(\d\d)?)?"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"
@@ -68,9 +68,12 @@ def _normal(text: str) -> str:
 def _seconds(text: str) -> int | None:
     if not (clock := _CLOCK.fullmatch(_normal(text))):
         return None
-    hour, minute, second, half = clock.groups()
+    hour, minute, second, half, zone, zone_minutes = clock.groups()
     hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    return hours * 3600 + int(minute) * 60 + int(second or 0)
+    seconds = hours * 3600 + int(minute) * 60 + int(second or 0)
+    if zone and seconds:  # midnight stands for the whole day, wherever it is
+        seconds -= int(zone) * 3600 + int(zone[0] + (zone_minutes or "0")) * 60
+    return seconds
 
 
 @lru_cache(2**15)

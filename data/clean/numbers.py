@@ -28,9 +28,9 @@ class NumberReader:
         decimal = self.decimal or self._decimal(cells)
         if decimal == "." and (values := numerals.plain(cells)) is not None:
             return Column("number", values, unit=unit)
-        currency = next(filter(None, map(units.currency, cells)), "")
-        column = column_of("number", cells, lambda cell: _number(cell, decimal, currency))
-        return replace(column, unit=unit or currency)
+        sign = next(filter(None, map(units.sign, cells)), "")
+        column = column_of("number", cells, lambda cell: _number(cell, decimal, sign))
+        return replace(column, unit=unit or sign)
 
     def converted(self, column: Column, unit: str) -> Column | None:
         """The column in another unit of working time. Weeks beside days may be calendar time."""
@@ -84,12 +84,14 @@ class NumberReader:
         return marks
 
 
-def _number(cell: Cell, decimal: str | None, currency: str) -> float | str:
+def _number(cell: Cell, decimal: str | None, sign: str) -> float | str:
     """A cell's value, or why it has none."""
     value = numerals.parse(cell, decimal or ".")
     other = numerals.parse(cell, "." if decimal == "," else ",")
-    if value is not None and units.currency(cell) not in ("", currency):
-        cause = f"is not in {currency}, as the cells above are. Write the column in one currency."
+    own = units.sign(cell)
+    # Beside 15%, 0.2 is a share too, but 20 may be meant as either.
+    if value is not None and own != sign and (own or (sign == "%" and abs(value) > 1)):
+        cause = f"is not in {sign}, as other cells are. Write the column in one unit."
     elif decimal is None and None not in (value, other) and value != other:
         cause = (
             f"could be {value:g} or {other:g}. "

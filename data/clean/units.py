@@ -26,7 +26,7 @@ _SPELLINGS = {
 _UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in (unit, *words.split())}
 TIMES = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 _TERM = re.compile(r"([-+]?[\d.,][\d.,'’ \xa0\u202f]*+)([a-z]+),? ?")
-_CURRENCY = re.compile("[$€£¥₹]")
+_SIGN = re.compile("[$€£¥₹%]")
 
 
 def unit_named(word: str) -> str:
@@ -42,8 +42,13 @@ def time_in_name(name: str) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
-def currency(cell: Cell) -> str:
-    return match[0] if isinstance(cell, str) and (match := _CURRENCY.search(cell)) else ""
+def sign(cell: Cell) -> str:
+    """The sign of a currency, or of per cent."""
+    return (
+        match[0]
+        if isinstance(cell, str) and (match := _SIGN.search(cell)) and is_number(cell)
+        else ""
+    )
 
 
 def working_hours(hours_per_day: float) -> dict[str, float]:

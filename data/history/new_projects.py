@@ -50,7 +50,9 @@ def open_new(history: Dataset, source: Source) -> Reader:
     return reader
 
 
-def read_new(history: Dataset, reader: Reader, source: Source, own: History | None = None) -> NewProjects:
+def read_new(
+    history: Dataset, reader: Reader, source: Source, own: History | None = None
+) -> NewProjects:
     """`own` is the history, if the projects are the unfinished rows of its own table."""
     table, notes = reader.table, []
 
@@ -76,7 +78,7 @@ def read_new(history: Dataset, reader: Reader, source: Source, own: History | No
         if index is not None and feature.kind == "category":
             x[:, position], new_levels[feature.name] = _levels(reader, rows, index, feature, notes)
         elif index is not None:
-            _match_unit(reader, rows, index, feature.unit)
+            _match_unit(reader, rows, index, feature.unit, history.x[:, position])
             column = _column(reader, index, feature, history.x[:, position])
             values = reader.checked(index, rows, column)
             x[:, position] = estimates(values) if feature.is_estimate else values
@@ -209,16 +211,19 @@ def _column(reader: Reader, index: int, feature: Feature, past: NDArray[np.float
     return reader.numbers(index)
 
 
-def _match_unit(reader: Reader, rows: Rows, index: int, unit: str) -> None:
+def _match_unit(reader: Reader, rows: Rows, index: int, unit: str, past: NDArray) -> None:
     """Bare numbers are in the history's unit. Others are converted to it, or refused."""
-    own, name = reader[index].unit, reader.table.names[index]
-    unit = unit or time_in_name(name)
-    if own in ("", unit) or not (unit or own in TIMES) or reader.read_in(index, unit):
-        return
-    if written := rows[~np.isnan(reader[index].values[rows])].tolist():
-        past = f"is in {unit}" if unit else "does not say its unit"
-        cause = f"this is in {own}, but the history {past}. Write both in the same unit."
-        raise reader.table.error(written[0], index, cause)
+    own, values = reader[index].unit, reader[index].values[rows]
+    unit = unit or time_in_name(reader.table.names[index])
+    if {own, unit} == {"%", ""}:  # bare numbers above 1 are no shares
+        differs = ~np.isnan(values) & ((past > 1).mean() > 0.5 if own else values > 1)
+    else:
+        is_alike = own in ("", unit) or not (unit or own in TIMES) or reader.read_in(index, unit)
+        differs = ~np.isnan(values) & (not is_alike)
+    if differs.any():
+        new, old = (f"in {one}" if one else "in no stated unit" for one in (own, unit))
+        cause = f"this is {new}, but the history is {old}. Write both in the same unit."
+        raise reader.table.error(int(rows[differs][0]), index, cause)
 
 
 def _refuse_doubt(reader: Reader, index: int, past: NDArray[np.float64]) -> None:

@@ -20,6 +20,7 @@ _SEALED = {
     "lock_configuration": True,
 }
 _TEXT = "unnest(?::VARCHAR[]) COLLATE NOCASE"
+_ORDERED = re.compile(r"(?i)(?:<=?|(?<!<)>=?|between)\s*'([^']*)'|'([^']*)'\s*(?:<(?!>)|>)")
 _NAME = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
 
 
@@ -65,6 +66,12 @@ def _cleaned(reader: Reader, index: int, rows: Rows, condition: str) -> tuple[st
     # A rating is its number, unless it is compared with a word, in whatever spelling.
     literals = re.findall(r"'([^']*)'", condition) if column.scale else ()
     if spelled := {v: w for w in literals if (v := meaning(w, column.scale)) is not None}:
+        if any(meaning(a or b, column.scale) is not None for a, b in _ORDERED.findall(condition)):
+            numbers = ", ".join(f"{word} = {value:g}" for word, value in column.scale.items())
+            raise DataError(
+                f"{reader.table.place}: words compare alphabetically. In `where`, compare "
+                f"{quote(reader.table.names[index])} with its numbers: {numbers}."
+            )
         words = zip(reader.checked(index, rows).tolist(), reader.words(index, rows), strict=True)
         return _TEXT, [spelled.get(value, word) for value, word in words]
     values = _nullable(reader, index, rows)

@@ -125,6 +125,20 @@ def test_low_and_medium_stay_ratings_where_something_says_so(tmp_path, name, rat
     assert values[0] < values[1]
 
 
+def test_where_orders_sizes_by_their_numbers_and_never_alphabetically(tmp_path):
+    path = save(tmp_path, with_column("Shirt", ["S", "M", "L", "XL"]))
+    assert set(column(read(path, where="Shirt >= 4"), "Shirt")) == {4, 5}
+    assert set(column(read(path, where="Shirt <> 'large'"), "Shirt")) == {2, 3, 5}
+    with pytest.raises(DataError, match=r'compare "Shirt" with its numbers: .* l = 4'):
+        read(path, where="Shirt >= 'L'")
+
+
+def test_times_in_different_zones_keep_their_order(tmp_path):
+    times = ["2024-03-01T12:00:00+05:30", "2024-03-01T07:00:00Z", "2024-03-01 00:30 -0700"]
+    started = read(save(tmp_path, with_column("Begun", times)), started="Begun").started
+    assert (started[:3] % 1 * 24).tolist() == pytest.approx([6.5, 7, 7.5])
+
+
 def arff(declaration, cells):
     header = (
         f"@attribute Size real\n@attribute Other {declaration}\n@attribute Effort real\n@data\n"
@@ -164,6 +178,7 @@ def test_arff_levels_may_run_over_several_lines(tmp_path, levels):
     ("cells", "message"),
     [
         (["$10", "€12"], r'row 3, .*"€12" is not in \$'),
+        (["15%", "20"], 'row 3, .*"20" is not in %'),
         (["3 months", "2 weeks"], "row 2, .* one unit"),
         (["3 days", "2 weeks"], "row 2, .* one unit"),
         (["3m", "2w"], "row 2, .* one unit"),

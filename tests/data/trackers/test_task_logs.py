@@ -104,7 +104,14 @@ def test_new_projects_are_read_in_the_historys_unit(tmp_path, past, new, value):
 
 @pytest.mark.parametrize(
     ("past", "new"),
-    [("{} months", "13 weeks"), ("{}", "13 weeks"), ("{} days", "2 weeks"), ("${}", "€5")],
+    [
+        ("{} months", "13 weeks"),
+        ("{}", "13 weeks"),
+        ("{} days", "2 weeks"),
+        ("${}", "€5"),
+        ("{}%", "5"),
+        ("{}", "5%"),
+    ],
 )
 def test_new_projects_in_another_unit_are_refused(tmp_path, past, new):
     with pytest.raises(DataError, match=r'row 2, column "Planned length": this is in .* same unit'):
