@@ -14,6 +14,7 @@ from .table import RawTable
 from .workbook import is_workbook, read_workbook
 
 _UNREADABLE = {b"\x1f\x8b": "a gzip archive", b"%PDF": "a PDF document"}
+_BINARY = (*_UNREADABLE, b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
 def read_table(
@@ -56,6 +57,9 @@ def _bytes(path: Path, limits: Limits) -> bytes:
             raise DataError(f"{path} is a folder. Name a file in it.")
         limits.check_size(path.name, path.stat().st_size)
         with path.open("rb") as stream:
+            if path.is_file() and not stream.peek(4).startswith(_BINARY):
+                limits.check_text(path.name, stream)
+                stream.seek(0)
             raw = stream.read(limits.size + 1)  # a pipe has no size to ask for
     except FileNotFoundError:
         raise DataError(f"There is no file {path}. Check the path.") from None

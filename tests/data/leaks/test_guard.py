@@ -24,9 +24,14 @@ def leaking(dataset):
 def test_public_files_as_ones_own_lose_exactly_their_leaks(public_data, file):
     dataset = read(public_data / file, target=FILES[file]["target"])
     assert leaking(dataset) == set(FILES[file]["leaks"])
-    assert len(dataset.effort) == FILES[file]["projects"]
-    catalogued = load(Source(name=FILES[file]["name"]))
+    # As one's own file, SiP's log has statuses that show some of its tasks to be unfinished.
+    done = "StatusCode in ('COMPLETED', 'FINISHED', 'RELEASED')" if "Sip" in file else None
+    catalogued = load(Source(name=FILES[file]["name"], where=done))
     assert dataset.effort.tolist() == catalogued.effort.tolist()
+    used, usual = ({*names(one), *one.texts} for one in (dataset, catalogued))
+    # UCP's donors each gave one range of efforts, and ISBSG's headings are bare abbreviations.
+    assert usual - used <= {"DataDonator"}
+    assert file == "isbsg10.arff" or used.isdisjoint(FILES[file]["late"])
     assert catalogued.id is None or catalogued.id not in names(dataset)
 
 

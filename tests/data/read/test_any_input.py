@@ -18,7 +18,7 @@ from effortdb.data import DataError, Source, load_new, read_columns, starter_stu
 from effortdb.data.clean.dates import Dates
 from effortdb.data.clean.numerals import parse
 from effortdb.data.read.arff import read_arff
-from effortdb.data.read.limits import HISTORY
+from effortdb.data.read.limits import HISTORY, Limits
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -153,6 +153,17 @@ def test_too_many_rows_or_columns_are_refused(tmp_path):
         rows.write_parquet(str(tmp_path / "long.parquet"))
     with pytest.raises(DataError, match="more than 1,000,000 rows"):
         read(tmp_path / "long.parquet")
+
+
+def test_a_large_text_is_refused_before_it_is_parsed(tmp_path):
+    small = Limits(rows=1000, cells=2000, size=2**24)
+    row = b'1,"a\n\nb,c,d",2\n' + b",,\n" * 9
+    small.check_text("a.csv", io.BytesIO(b"Size,Note,Effort\n" + row * 666))
+    with pytest.raises(DataError, match="more than 2,000 cells"):
+        small.check_text("a.csv", io.BytesIO(b"Size,Note,Effort\n" + row * 667))
+    path = save(tmp_path, b"Size,Effort\n1,2,3,4\n" + b"1,2\n" * HISTORY.rows)
+    with pytest.raises(DataError, match="more than 1,000,000 rows"):  # and not for its second row
+        read(path)
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
