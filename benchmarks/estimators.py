@@ -35,7 +35,7 @@ GROWTH = [(15, 3), (10_000, 3)]
 SLOW_SIZES = [(500, 100), (5000, 10), (10_000, 100)]
 WEKA_SIZES = [*SIZES, (5000, 10)]  # each of its cases costs seconds of start-up
 # 1nn, nnet, no work at all, and those that trees.py times.
-LEFT_OUT = {"knn", "mlp", "none", "cart", "forest", "boost"}
+LEFT_OUT = {"knn", "mlp", "none", "cart", "forest", "boost", "tfidf", "embed", "tfidf_svm"}
 # Work that would take longer than this is timed on a sample of folds.
 OUR_SECONDS, PEER_SECONDS, WEKA_SECONDS = 0.3, 0.3, 1.0
 WEKA_LAG = 30  # a guess at Weka's time over ours, which only sizes its sample

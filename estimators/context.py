@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
 
 from .folds import Floats
 from .text.words import Text
-
-Part = Literal["texts", "time", "expert"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +24,12 @@ class Context:
         expert: Floats | None = None,
     ) -> "Context":
         return cls({name: Text(strings) for name, strings in (texts or {}).items()}, time, expert)
+
+    @cached_property
+    def all_text(self) -> Text:
+        """The text columns read as one. There must be at least one."""
+        first, *others = self.texts.values()
+        return Text(first.strings, *(text.strings for text in others)) if others else first
+
+
+NO_CONTEXT = Context()

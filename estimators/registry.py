@@ -31,6 +31,7 @@ LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
     "atlm": ("atlm", {}),
     "lp4ee": ("lp4ee", {}),
     "recommended": ("recommended", {}),
+    "tfidf_svm": ("tfidf_svm", {}),
 }
 PREPROCESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "none": ("none", {}),
@@ -46,7 +47,10 @@ PREPROCESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "cfs": ("cfs", {}),
     "lc": ("lc", {}),
     "rrelieff": ("rrelieff", {}),
+    "tfidf": ("tfidf", {}),
+    "embed": ("embed", {}),
 }
+FEATURISERS = ("tfidf", "embed")  # the preprocessors that make features of text
 
 
 @cache

@@ -4,16 +4,16 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from ..messages import suggestion
-from .context import Part
 from .folds import Floats, Folds
 
 Settings = Mapping[str, Any]
 Predict = Callable[..., Floats]  # see `Learner`
+Part = Literal["texts", "time", "expert"]  # of a `Context`
 
 
 class EstimatorError(ValueError):
@@ -47,7 +47,7 @@ class Parameter:
     low: float = -math.inf
     high: float = math.inf
     exclusive: bool = False  # whether `low` itself is ruled out
-    choices: tuple[str, ...] = ()  # the words that it may be
+    choices: tuple[str, ...] = ()  # the words that it may be; without them, any text
     aliases: Mapping[str, str] = field(default_factory=dict)  # other libraries' words for them
 
     def checked(self, name: str, value: Any) -> Any:
@@ -62,6 +62,8 @@ class Parameter:
         """What the value should be, if it is not."""
         if self.kind is bool:
             return None if isinstance(value, bool) else "true or false"
+        if self.kind is str and not self.choices:
+            return None if isinstance(value, str) and value else "text in quotes"
         if self.kind is str:
             return None if value in self.choices else f"one of {', '.join(self.choices)}"
         whole = self.kind is int
@@ -86,6 +88,11 @@ class Estimator:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     # Rough CPU seconds for one fold and one setting. It sizes work units and the progress bar.
     cost: Callable[[int, int, Settings], float] = _one_pass
+    # The parts of a `Context` that it reads. If there are any, the context is its last argument.
+    uses: tuple[Part, ...] = ()
+    # What else a cell's fingerprint must hold, from the settings, all efforts, and those parts
+    # that the dataset has. None adds nothing.
+    depends_on: Callable[[Settings, Floats, Sequence[Part]], Any] = lambda *_: None
 
     def settings(self, given: Settings) -> dict[str, Any]:
         """Every parameter's checked value. An error's text reads on from the estimator's name."""
@@ -109,8 +116,6 @@ class Learner(Estimator):
     predict: Predict
     # Whether the seed can change its estimates. If not, one fit serves every repeat of a fold.
     is_random: Callable[[Settings], bool] = lambda settings: False
-    # The parts of a `Context` that it reads. If there are any, `predict` takes a fourth argument.
-    uses: tuple[Part, ...] = ()
     # Whether it wants category codes and NaN left in, when no preprocessor comes before it.
     takes_raw: bool = False
     needs_positive_effort: bool = False  # as one that takes its logarithm does
@@ -128,6 +133,8 @@ class Preprocessor(Estimator):
     It may change the tables and drop training rows, but never efforts or test rows.
     """
 
-    transform: Callable[[Folds, Settings], Folds]
+    transform: Callable[..., Folds]
     # Whether it selects features, so that `source` of its result is worth recording.
     is_filter: bool = False
+    # Roughly how much wider it makes a table. It sizes the batches of folds.
+    added_columns: Callable[[Settings], int] = lambda settings: 0

@@ -19,16 +19,21 @@ class Fold(NamedTuple):
     kind: Ints
     source: Ints
 
+    @classmethod
+    def of(cls, folds: Folds, number: int) -> "Fold":
+        x, train = folds.features(number), folds.train_rows(number)
+        columns = folds.table[number], slice(x.shape[1])
+        new = x[folds.test_rows(number)]
+        return cls(x[train], folds.y[train], new, folds.kind[columns], folds.source[columns])
+
 
 def fold_by_fold(estimate: Callable[[Fold], Floats]) -> Predict:
     """A learner's `predict`, from a function that has no settings and no randomness."""
 
     def predict(folds: Folds) -> Floats:
         predicted = np.empty(len(folds.test))
-        for number, (x, y, new) in enumerate(folds.each()):
-            columns = folds.table[number], slice(x.shape[1])
-            fold = Fold(x, y, new, folds.kind[columns], folds.source[columns])
-            predicted[folds.test_slice(number)] = estimate(fold)
+        for number in range(folds.size):
+            predicted[folds.test_slice(number)] = estimate(Fold.of(folds, number))
         return predicted
 
     return without_settings(predict)

@@ -57,6 +57,21 @@ def with_derived(folds: Folds, x: Floats, width: Ints) -> Folds:
     return folds._replace(x=x, table=table, width=width, source=source, kind=kind)
 
 
+def widened(folds: Folds, columns: Sequence[Floats], group: Ints) -> Folds:
+    """Each fold with `columns[group[fold]]` after its own, as mixtures of features."""
+    first, table = distinct(folds, group)
+    tables = []
+    for fold in first.tolist():
+        own, added = (
+            (folds.table[fold], slice(folds.width[folds.table[fold]])),
+            columns[group[fold]],
+        )
+        x, padding = np.hstack([folds.features(fold), added]), (0, added.shape[1])
+        source = np.pad(folds.source[own], padding, constant_values=-1)
+        tables.append(Table(x, source, np.pad(folds.kind[own], padding, constant_values=NUMBER)))
+    return with_tables(folds, tables, table)
+
+
 def selected(folds: Folds, keep: NDArray[np.bool_]) -> Folds:
     """Leave each fold the columns marked in `keep[fold]`, in their old order."""
     first, group = distinct(folds, keep)

@@ -2,19 +2,21 @@
 
 from typing import Literal
 
-from ..registry import LEARNERS, PREPROCESSORS
+from ..registry import FEATURISERS, LEARNERS, PREPROCESSORS
 
 Role = Literal["learner", "preprocessor"]
 
 REGISTRIES: dict[Role, dict[str, tuple[str, dict]]] = {
     "learner": LEARNERS,
-    "preprocessor": PREPROCESSORS,
+    # These classes take numbers. For text, scikit-learn has vectorisers of its own.
+    "preprocessor": {name: one for name, one in PREPROCESSORS.items() if name not in FEATURISERS},
 }
 # Any other class is its module's name in title case.
 _ACRONYMS = (
     "ZeroR KNN SLReg PLSR KStar MLP SVR CART OLS LogLog ATLM LP4EE Log1p PCA CFS LC RReliefF"
 )
-_SPELLINGS = {name.lower(): name for name in _ACRONYMS.split()} | {"none": "Unchanged"}
+_SPELLINGS = {name.lower(): name for name in _ACRONYMS.split()}
+_SPELLINGS |= {"none": "Unchanged", "tfidf_svm": "TfidfSVM"}
 
 
 def class_name(role: Role, name: str) -> str:

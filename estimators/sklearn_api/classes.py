@@ -31,7 +31,7 @@ SEED = Parameter(int, 1, "The study's seed; unused unless the learner is random.
 # What scikit-learn's tags say and a spec does not.
 NO_NEGATIVE_FEATURES = {"Log", "Log1p", "BambooRows"}
 POSITIVE_EFFORTS = {"LogLog", "LP4EE", "Recommended"}
-TOO_SIMPLE_TO_SCORE_WELL = {"ZeroR", "Median", "Stump", "LP4EE"}
+TOO_SIMPLE_TO_SCORE_WELL = {"ZeroR", "Median", "Stump", "LP4EE", "TfidfSVM"}
 
 
 class _Base(BaseEstimator):

@@ -12,9 +12,9 @@ from sklearn.base import clone
 from ..folds import Floats, Folds, Ints, end_to_end
 from ..preprocessors.tables import with_derived
 from ..spec import EstimatorError, Learner, Preprocessor, Settings
+from .inputs import Inputs, parameters
 
-# Each feature's name and, for a category, its words.
-Columns = Sequence[tuple[str, Sequence[str]]]
+MOST_VALUES = 100_000_000  # in a sparse result that is to be spelt out
 # Each generator is held beside its state, so that its id stays its own.
 _FIRST_STATES: dict[int, tuple[Any, Any]] = {}
 
@@ -22,26 +22,24 @@ _FIRST_STATES: dict[int, tuple[Any, Any]] = {}
 def outside_learner(
     prototype: Any,
     generators: Sequence[Any],
-    columns: Columns,
+    inputs: Inputs,
     seed: int,
     searched: list[Settings] | None = None,
 ) -> Learner:
     """`searched` gains, for each fit, what a search inside the estimator chose."""
-    by_name = _picks_columns_by_name(prototype)
     fresh = _factory(prototype, generators, seed)
 
     def predict(folds: Folds, settings: Sequence[Settings], _: int) -> Floats:
         predicted = np.empty(len(folds.test))
-        for fold, (x, y, test) in enumerate(folds.each()):
-            if by_name:
-                x, test = (_frame(part, folds, fold, columns) for part in (x, test))
+        for fold in range(folds.size):
+            (x, test), y = inputs.split(folds, fold), folds.y[folds.train_rows(fold)]
             with _naming_the_fold(folds.test_rows(fold)):
                 model = fresh()
                 model.fit(x, y)
                 values = np.asarray(model.predict(test), dtype=np.float64)
-                if values.shape not in ((len(test),), (len(test), 1)):
+                if values.shape not in ((count := _rows(test),), (count, 1)):
                     raise EstimatorError(
-                        f"predict returned the shape {values.shape} for {len(test)} projects"
+                        f"predict returned the shape {values.shape} for {count} projects"
                     )
             predicted[folds.test_slice(fold)] = values.ravel()
             if searched is not None:
@@ -49,16 +47,19 @@ def outside_learner(
         return np.tile(predicted, (len(settings), 1))
 
     return Learner(
-        summary="", revision=0, predict=predict, is_random=lambda _: True, takes_raw=by_name
+        summary="", revision=0, predict=predict, is_random=lambda _: True, takes_raw=inputs.is_frame
     )
 
 
-def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -> Preprocessor:
+def outside_preprocessor(
+    prototype: Any, generators: Sequence[Any], inputs: Inputs, seed: int
+) -> Preprocessor:
     fresh = _factory(prototype, generators, seed)
 
     def transform(folds: Folds, settings: Settings) -> Folds:
         parts, kept = [], []
-        for fold, (x, y, test) in enumerate(folds.each()):
+        for fold in range(folds.size):
+            (x, test), y = inputs.split(folds, fold), folds.y[folds.train_rows(fold)]
             with _naming_the_fold(folds.test_rows(fold)):
                 train, test, places = _preprocessed(fresh(), x, y, test)
             parts.append((train, test))
@@ -77,20 +78,20 @@ def outside_preprocessor(prototype: Any, generators: Sequence[Any], seed: int) -
     return Preprocessor(summary="", revision=0, transform=transform)
 
 
-def _preprocessed(model: Any, x: Floats, y: Floats, test: Floats) -> tuple[Floats, Floats, Ints]:
+def _preprocessed(model: Any, x: Any, y: Floats, test: Any) -> tuple[Floats, Floats, Ints]:
     """The new training and test features, and the places of the training rows that stay."""
     transform = getattr(model, "transform", np.asarray)
-    places = np.arange(len(x))
+    places = np.arange(len(y))
     if drops_rows(model):
         sample, efforts = model.fit_resample(x.copy(), y.copy())
-        train = _table(transform(x.copy()), len(x))
+        train = _table(transform(x.copy()), len(y))
         places = _places(_table(sample, len(efforts)), np.ravel(efforts), [train, x], y)
     elif hasattr(model, "fit_transform"):
-        train = _table(model.fit_transform(x, y), len(x))
+        train = _table(model.fit_transform(x, y), len(y))
     else:
         model.fit(x, y)
-        train = _table(transform(x), len(x))
-    return train, _table(transform(test), len(test)), places
+        train = _table(transform(x), len(y))
+    return train, _table(transform(test), _rows(test)), places
 
 
 def _places(sample: Floats, efforts: Floats, tables: Sequence[Floats], y: Floats) -> Ints:
@@ -121,9 +122,9 @@ def drops_rows(estimator: Any) -> bool:
 
 def ignored_sampler(estimator: Any) -> str | None:
     """The name of a step with `fit_resample` in a scikit-learn pipeline, which never calls it."""
-    for part in (estimator, *_parameters(estimator).values()):
+    for part in (estimator, *parameters(estimator).values()):
         if getattr(getattr(part, "fit", None), "__module__", "").startswith("sklearn."):
-            for name, step in _parameters(part).items():
+            for name, step in parameters(part).items():
                 if "__" not in name and drops_rows(step):
                     return type(step).__name__
     return None
@@ -152,11 +153,6 @@ def _best_parameters(model: Any) -> dict[str, Any]:
     return dict(ChainMap(dict(getattr(model, "best_params_", {})), *inner))
 
 
-def _parameters(estimator: Any) -> dict[str, Any]:
-    has_them = hasattr(estimator, "get_params") and not isinstance(estimator, type)
-    return estimator.get_params() if has_them else {}
-
-
 def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[], Any]:
     """Makes unfitted copies whose every source of randomness starts anew.
 
@@ -167,7 +163,7 @@ def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[
     seeded: Any = clone(prototype, safe=False)
     unset = [
         name
-        for name, value in _parameters(seeded).items()
+        for name, value in parameters(seeded).items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
     if unset:
@@ -185,35 +181,19 @@ def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[
     return fresh
 
 
+def _rows(x: Any) -> int:
+    return len(x) if isinstance(x, list) else x.shape[0]
+
+
 def _table(values: Any, rows: int) -> Floats:
+    if hasattr(values, "toarray") and rows * values.shape[1] > MOST_VALUES:
+        raise EstimatorError(
+            f"transform returned {values.shape[1]:,} sparse columns, too many to spell out for the "
+            "next step. Put both steps in one scikit-learn Pipeline, and make that the learner"
+        )
     table = np.asarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
     if table.ndim != 2 or len(table) != rows:
         raise EstimatorError(f"transform returned the shape {table.shape} for {rows} projects")
     if not np.isfinite(table).all():
         raise EstimatorError("transform returned NaN or infinity")
     return table
-
-
-def _picks_columns_by_name(estimator: Any) -> bool:
-    """Whether it holds a ColumnTransformer that needs a data frame to find its columns."""
-    for part in (estimator, *_parameters(estimator).values()):
-        for *_, chosen in getattr(part, "transformers", ()):
-            if callable(chosen) or np.asarray(chosen).dtype.kind == "U":
-                return True
-    return False
-
-
-def _frame(x: Floats, folds: Folds, fold: int, columns: Columns) -> Any:
-    import pandas as pd
-
-    sources = folds.source[folds.table[fold], : x.shape[1]]
-    if sources.tolist() != list(range(len(columns))):
-        raise EstimatorError(
-            "it picks columns by name, so no preprocessor may rearrange them first"
-        )
-    return pd.DataFrame(
-        {
-            name: pd.Series(values).map(dict(enumerate(levels))) if levels else values
-            for (name, levels), values in zip(columns, x.T, strict=True)
-        }
-    )

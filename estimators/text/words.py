@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 # Chinese and Japanese leave no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[^\\W_{_UNSPACED}]+|[{_UNSPACED}]")
-# What follows is mostly pasted logs, which would set the time and memory of every fit.
+_TOKEN = re.compile(f"[^\\W_{_UNSPACED}]+|\\S")  # a word, or any other character but a space
+# What follows in a column is mostly pasted logs, which would set the time and memory of every fit.
 MOST_CHARACTERS = 2000
+STEM = 6  # letters. Cutting words short joins their forms, and needs no knowledge of the language.
 
 
 class Terms(NamedTuple):
@@ -43,50 +44,53 @@ class Terms(NamedTuple):
 class Text:
     """One string for each row. Nothing here is fitted: a row's counts depend on that row alone."""
 
-    def __init__(self, strings: Sequence[str]) -> None:
-        self.strings = strings
+    def __init__(self, *columns: Sequence[str]) -> None:
+        """Several columns are read as one text."""
+        self._columns = columns
+
+    @cached_property
+    def strings(self) -> Sequence[str]:
+        return [" ".join(filter(None, parts)) for parts in zip(*self._columns, strict=True)]
 
     @cached_property
     def lengths(self) -> Ints:
         """Each row's characters."""
-        return np.array([len(string) for string in self.strings], np.int64)
+        return np.array([[*map(len, column)] for column in self._columns], np.int64).sum(axis=0)
 
     @cached_property
     def terms(self) -> Terms:
-        from scipy.sparse import csr_array, hstack
+        """Whole words, as a reader would name them."""
+        return self._counted(lambda token: token if token.isalnum() else "")
 
-        words, used, sizes = _numbered_words(self.strings)
-        pairs, paired = _numbered_pairs(used, sizes, len(words))
-        blocks = []
-        for terms, each, width in (
-            (used, sizes, len(words)),
-            (paired, np.maximum(sizes - 1, 0), len(pairs)),
-        ):
-            starts = np.append(0, np.cumsum(each)).astype(np.int32)
-            block = csr_array((np.ones(len(terms), np.int16), terms, starts), (len(sizes), width))
-            block.sum_duplicates()
-            blocks.append(block)
-        return Terms(csr_array(hstack(blocks, format="csr")), words, pairs)
+    @cached_property
+    def stems(self) -> Terms:
+        """Stems and punctuation, which shows code, lists and who wrote the text."""
+        return self._counted(lambda token: token[:STEM] if token.isalpha() else token)
 
+    def _counted(self, spelling: Callable[[str], str]) -> Terms:
+        """`spelling` gives the word that a token counts as, or "" for none."""
+        from scipy.sparse import csr_array
 
-def _numbered_words(strings: Sequence[str]) -> tuple[list[str], np.ndarray, Ints]:
-    """The sorted vocabulary, all rows' words end to end as places in it, and each row's count."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    used, sizes = array("i"), []
-    for string in strings:
-        found = _WORD.findall(string[:MOST_CHARACTERS].casefold())
-        used.extend(map(numbers.__getitem__, found))
-        sizes.append(len(found))
-    words = sorted(numbers)
-    place = np.empty(len(words), np.int32)
-    place[[numbers[word] for word in words]] = np.arange(len(words))
-    return words, place[np.asarray(used)], np.array(sizes, np.int64)
+        tokens, used, row = self._tokens()
+        spelt = [*map(spelling, tokens)]
+        words = sorted(set(spelt) - {""})
+        place = {word: number for number, word in enumerate(words)}
+        used = np.array([place.get(word, -1) for word in spelt], np.int32)[used]
+        used, row = used[used >= 0], row[used >= 0]
+        has_next = np.flatnonzero(row[:-1] == row[1:])
+        codes = used[has_next].astype(np.int64) * len(words) + used[has_next + 1]
+        pairs, paired = np.unique(codes, return_inverse=True)
+        terms = np.concatenate([used, len(words) + paired], dtype=np.int32)
+        cells = np.append(row, row[has_next]), terms
+        shape = len(self._columns[0]), len(words) + len(pairs)
+        return Terms(csr_array((np.ones(len(terms), np.int32), cells), shape), words, pairs)
 
-
-def _numbered_pairs(used: np.ndarray, sizes: Ints, words: int) -> tuple[Ints, np.ndarray]:
-    """The distinct pairs, and all rows' pairs end to end as places among them."""
-    has_next = np.ones(len(used), bool)
-    has_next[np.cumsum(sizes)[sizes > 0] - 1] = False
-    codes = (used[:-1].astype(np.int64) * words + used[1:])[has_next[:-1]]
-    pairs, paired = np.unique(codes, return_inverse=True)
-    return pairs, paired.astype(np.int32)
+    def _tokens(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The distinct tokens, all rows' tokens end to end as places among them, and their rows."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        used, sizes = array("i"), []
+        for parts in zip(*self._columns, strict=True):
+            found = _TOKEN.findall(" ".join(part[:MOST_CHARACTERS] for part in parts).casefold())
+            used.extend(map(numbers.__getitem__, found))
+            sizes.append(len(found))
+        return [*numbers], np.asarray(used), np.arange(len(sizes), dtype=np.int32).repeat(sizes)

@@ -1,8 +1,9 @@
 """The loop that `run` and `rerun` share: what the scheduler finishes, the writer keeps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from ...estimators import Context
 from ..compute.result import Result
 from ..parallel.local import Pool
 from ..parallel.pending import Pending
@@ -27,6 +28,7 @@ def execute(
     review: Callable[[Cell, Result], Result] = lambda cell, result: result,
 ) -> None:
     """`review` sees each finished result, and gives the one that dependants are built from."""
+    _encode_texts(pending.cells.values(), show_progress)
     with Progress(writer.experiment, pending.cells.values(), show_progress) as progress:
         scheduler = Scheduler(pending, codes, pool)
         while pending.cells:
@@ -37,3 +39,18 @@ def execute(
                 for cell, result in finished:
                     pending.mark_done(cell.fingerprint, review(cell, result))
             progress.show(len(pending.cells), scheduler.cost_done)
+
+
+def _encode_texts(cells: Iterable[Cell], show_progress: bool) -> None:
+    """Fill the cache of `embed` first, so that no two workers encode the same text."""
+    wanted = {
+        (cell.problem, step.key): step.settings
+        for cell in cells
+        if cell.problem.projects.texts and cell.method.is_fitted
+        for step in cell.method.steps
+        if step.use == "embed"
+    }
+    for (problem, _), settings in wanted.items():
+        from ...estimators.preprocessors.embed import vectors
+
+        vectors(Context.of(problem.projects.texts), settings, show_progress)

@@ -9,6 +9,7 @@ from ..plan.cells import Cell
 from ..study.methods import Searched
 
 UNIT_SECONDS = 2.0
+TEXT_SECONDS = 2e-4  # for each training row of a fit that reads text
 FEWEST_FOLDS = 64  # fewer would leave vector lanes empty, and repeat the work that folds share
 
 
@@ -37,6 +38,8 @@ def cost(cell: Cell) -> float:
         for step in method.steps
         if step.is_outside or step.role == "learner"
     )
+    if problem.projects.texts and any(not s.is_outside and s.spec.uses for s in method.steps):
+        each += TEXT_SECONDS * rows * len(method.pipelines)
     passes = problem.inner_folds - 1.5 if method.kind == "tuned" or cell.needs_inner else 0
     return 1e-3 + each * method.fits / len(method.pipelines) * cell.folds * (
         passes + (method.kind != "tuned")

@@ -19,6 +19,7 @@ from ..study.methods import Method
 from ..study.model import DatasetTable, Study
 from ..user_code.collect import Call, outside_code
 from .cells import Cell, CellMaker
+from .context_use import text_notes
 from .donors import stacked
 from .problem import Problem
 from .schemes import Scheme, scheme_of
@@ -60,6 +61,8 @@ def plan(file: StudyFile, call: Call) -> Plan:
             "its ensembles would rank their members on {} inner predictions",
             'Use validation = { scheme = "kfold" } on large datasets.',
         )
+    for note in text_notes(methods.values(), problems, codes):
+        say(note)
     return Plan(file, methods, problems, cells, codes, donors)
 
 

@@ -8,6 +8,7 @@ from ...estimators import COMBINER_REVISION, ENCODE_REVISION
 from ...schema import SELECTION_REVISION
 from ..study.methods import MAE, Choosing, Ensemble, Method, Searched, Tuned
 from ..study.steps import Step
+from .context_use import context_facts
 from .fingerprint import digest
 from .problem import Problem
 
@@ -78,6 +79,7 @@ class CellMaker:
                 [member.fingerprint for member in members],
                 *(["a seed for each repeat"] if is_random and problem.splits.repeats > 1 else []),
                 *([INTERVAL_REVISION, problem.levels] if problem.levels else []),
+                *context_facts(method, problem, self._codes),
             )
             is_costly = method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
             if inner == "spare" and problem.levels:  # its ensemble's intervals rest on them

@@ -4,8 +4,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ...data.dataset import Dataset
+from ...estimators.folds import Floats
+from ...estimators.spec import Part
 from .fingerprint import digest
+from .inner import Forward
 from .splits import Splits
 
 REVISION = 1  # of how the runner itself fits, tunes and combines
@@ -36,6 +41,28 @@ class Problem:
     def content(self) -> str:
         features = [[one.name, one.kind, one.levels] for one in self.projects.features]
         return digest(features, self.projects.x, self.projects.effort)
+
+    @property
+    def time(self) -> Floats | None:
+        """When each project started, or else its row, if the study takes the rows to be in order.
+
+        A finish will not do: it is not known in advance, and is later the larger the effort.
+        """
+        projects = self.projects
+        if projects.started is not None:
+            return projects.started
+        by_row = isinstance(self.splits.inner, Forward) and projects.finished is None
+        return np.arange(len(projects.effort), dtype=float) if projects.ordered or by_row else None
+
+    @cached_property
+    def context_digests(self) -> dict[Part, str]:
+        """For each part of a `Context` that the projects have."""
+        parts: dict[Part, Any] = {
+            "texts": [*self.projects.texts.items()] or None,
+            "time": self.time,
+            "expert": self.projects.expert,
+        }
+        return {name: digest(name, part) for name, part in parts.items() if part is not None}
 
     @cached_property
     def fingerprint(self) -> str:

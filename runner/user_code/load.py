@@ -11,6 +11,7 @@ from typing import Any
 
 import cloudpickle
 
+from ...estimators.sklearn_api.inputs import Needs
 from ...messages import suggestion
 from ..study.errors import RunError, StudyError
 from ..study.steps import PYTHON_OBJECT, Role, Step
@@ -27,6 +28,7 @@ class Code:
     packages: dict[str, str]
     has_generators: bool
     is_random: bool
+    needs: Needs
     folders: tuple[str, ...] = ()
     sources: Sources = field(default_factory=dict)
 
@@ -81,6 +83,7 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
         reach.packages,
         bool(reach.generators),
         reach.is_random,
+        Needs.of(estimator, is_users=bool(reach.homes)),
         folders,
         dict(FINDER.sources),
     )

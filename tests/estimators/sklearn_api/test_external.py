@@ -10,6 +10,7 @@ from studies import history, predictions, run, write_study
 from effortdb import runner
 from effortdb.estimators import BambooRows, EstimatorError, ZeroR
 from effortdb.estimators.sklearn_api.external import ignored_sampler, outside_preprocessor
+from effortdb.estimators.sklearn_api.inputs import Inputs, Needs
 
 SAMPLER = """
 class WithoutLargest:
@@ -27,7 +28,7 @@ class Sampler:
 
 
 def sampled(sampler, folds):
-    return outside_preprocessor(sampler, [], 1).transform(folds, {})
+    return outside_preprocessor(sampler, [], Inputs(Needs(), ()), 1).transform(folds, {})
 
 
 def test_bamboo_rows_is_the_bamboo_preprocessor():

@@ -15,7 +15,7 @@ from sklearn.utils import estimator_checks
 
 from effortdb import estimators
 from effortdb.estimators import LEARNERS, PREPROCESSORS, EstimatorError
-from effortdb.estimators.sklearn_api.class_names import classes
+from effortdb.estimators.sklearn_api.class_names import REGISTRIES, classes
 
 from support import ROOT
 
@@ -61,7 +61,7 @@ def test_a_learners_class_gives_the_bits_of_a_study(name):
     assert ours.tolist() == predict(name, leave_one_out(x, y), seed=5).tolist()
 
 
-@pytest.mark.parametrize("name", [name for name in PREPROCESSORS if name != "bamboo"])
+@pytest.mark.parametrize("name", [name for name in REGISTRIES["preprocessor"] if name != "bamboo"])
 def test_a_pipeline_gives_the_bits_of_a_study(name):
     x, y = gapped()
     model = make_pipeline(estimators.make_preprocessor(name), estimators.OLS())
