@@ -65,8 +65,8 @@ def parser() -> argparse.ArgumentParser:
     add(
         "study",
         metavar="STUDY",
-        help="a TOML file, or demo, baselines, trees, comba, comba-published, hosni, "
-        "hosni-published or hosni-bridge",
+        help="a TOML file, or demo, baselines, trees, storypoints, comba, comba-published, "
+        "hosni, hosni-published or hosni-bridge",
     )
     add("--report", metavar="DIR", help="also write the report into this folder")
     add("--dry-run", action="store_true", help="say what would be computed, and change nothing")
