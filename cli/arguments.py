@@ -82,6 +82,7 @@ def parser() -> argparse.ArgumentParser:
         '"from leaderboard order by position limit 5"',
         _format,
         _look,
+        _into,
     )
     add(
         "text",
@@ -111,6 +112,7 @@ def parser() -> argparse.ArgumentParser:
         "leaderboard --top 10 --format latex",
         _experiment,
         _selection,
+        _into,
         _look,
         _names,
     )
@@ -143,8 +145,9 @@ def parser() -> argparse.ArgumentParser:
     add = command(
         "render",
         "fill in your own Jinja file from the database",
-        "results.tex.jinja > results.tex",
+        "results.tex.jinja --out results.tex",
         _experiment,
+        _into,
     )
     add("template", metavar="FILE", help="a template that may call sql() and table()")
 
@@ -160,6 +163,8 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a table of dataset, method, project, actual and predicted; or a package's folder",
     )
+    add("--level", type=float, help="the share of efforts that low and high are meant to hold")
+    add("--replace", action="store_true", help="let the file change predictions imported before")
 
     add = command(
         "export",
@@ -243,6 +248,15 @@ def _selection(add: Any) -> None:
 
 def _format(add: Any) -> None:
     add("--format", choices=QUERY_FORMATS, default="table", help="default: table")
+
+
+def _into(add: Any) -> None:
+    add(
+        "--out",
+        dest="into",
+        metavar="FILE",
+        help="write to this file, in UTF-8, instead of printing",
+    )
 
 
 def _templates(add: Any) -> None:

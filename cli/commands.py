@@ -12,6 +12,10 @@ from ..runner import StudyError
 
 LEADERS = 15
 FAILURES_SHOWN = 10
+_UNFINISHED = """
+select experiment, count(distinct dataset) from cell_status
+where status = 'pending' and kind <> 'imported' group by all order by all
+"""
 
 
 def _show(rows: schema.Rows, format: str, **look: Any) -> None:
@@ -53,6 +57,10 @@ def sql_command(text: str | None, db: str, write: bool, format: str, **look: Any
         rows = schema.query(text, db, write=write)
         _notice(db)
         _show(rows, format, **look)
+        if "leaderboard" in text.lower():
+            for name, count in schema.query(_UNFINISHED, db):
+                datasets = counted(count, "unfinished dataset")
+                say(f'The leaderboard of "{name}" leaves out {datasets}.')
 
     if text is None:
         from .prompt import prompt

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Container, Sequence
+from contextlib import nullcontext
 
 from .arguments import parser
 
@@ -16,15 +17,19 @@ def main(words: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8-sig")  # PowerShell starts a pipe with a BOM
     options = vars(parser().parse_args(words))
-    name = options.pop("command")
+    name, into = options.pop("command"), options.pop("into", None)
     from . import signals
 
     received = signals.watch()
     try:
-        from . import commands
+        from . import commands, output
 
-        status = getattr(commands, f"{name}_command")(**options) or 0
+        inputs = (options["db"], options.get("template"))
+        with output.printing_into(into, inputs) if into else nullcontext():
+            status = getattr(commands, f"{name}_command")(**options) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # such as `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..messages import listed, say
 from .clean.columns import Reader
 from .read.files import read_table
 from .read.limits import PREDICTIONS
@@ -29,7 +30,12 @@ def read_columns(
     """
     table = read_table(path_or_frame, required, sheet, encoding=encoding, limits=PREDICTIONS)
     reader, columns = Reader(table, decimal, computed=True), {}
-    for name in [*required, *filter(table.matches, optional)]:
+    names = [*required, *filter(table.matches, optional)]
+    used = set(map(table.find, names))
+    others = (name or f"number {at + 1}" for at, name in enumerate(table.names) if at not in used)
+    if unread := listed(others, 30):
+        say(f"{table.place}: these columns are not imported: {unread}.")
+    for name in names:
         index = table.find(name)
         cells = table.columns[index]
         if name not in numeric:

@@ -11,10 +11,10 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from ..messages import suggestion
-from .catalog import is_macro
+from .catalog import is_macro, stored_tables
 from .database import CATALOG, DEFAULT_DB, Location, connect, transaction
 from .errors import DatabaseError, first_paragraph
-from .sources import names_in
+from .sources import names_in, source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,11 @@ Params = Sequence[Any] | Mapping[str, Any] | None
 Result = TypeVar("Result")
 
 WRITE_HINT = "To change the database, add --write (write=True in Python)."
-_TOKEN = re.compile(r"'(?:[^']|'')*'|\w+|\|\||.")
+OPTIONS = {
+    *("alpha", "test", "correction", "design", "strict_pred", "self_guess", "direction"),
+    *("measures", "control", "rope", "description"),
+}
+_TOKEN = re.compile(r"'(?:[^']|'')*'|\"[^\"]*\"|\w+|\|\||.")
 _CALLS_UDF = re.compile(r'\b(wilcoxon|scott_knott|experiment_comparisons)"?\s*\(', re.I)
 
 
@@ -63,7 +67,7 @@ def query(
     """Run SQL and return its last statement's rows. The file is closed again on return.
 
     Without `write` nothing can alter the file. With it, the statements take effect together or
-    not at all, and the statistics follow any change to the plan or the options. Without
+    not at all, and the statistics follow any change to the options. Without
     `files`, a read-only query cannot use even the files that it names.
     """
     return _execute(text, db, params, write, _rows, files)
@@ -151,6 +155,8 @@ def _guard(statement: duckdb.Statement, file: Path, write: bool) -> None:
         return
     words = _outer_words(statement.query)
     keywords = [word.lower() for word in words]
+    if write:
+        _guard_base_tables(" ".join(word.strip('"') for word in keywords if word[:1] != "'"))
     if "detach" in keywords and not write:
         raise DatabaseError(f"DETACH is not allowed in a read-only query. {WRITE_HINT}")
     if "attach" in keywords or "export" in keywords:
@@ -171,6 +177,29 @@ def _guard(statement: duckdb.Statement, file: Path, write: bool) -> None:
             or (emptied and target in file.parents)
         ):
             raise DatabaseError(f"{word} is, or holds, the database itself. Name another file.")
+
+
+def _guard_base_tables(words: str) -> None:
+    """Edited by hand, they would show old predictions against new efforts, or made-up ones."""
+    names = [*re.findall(r"create table (\w+)", source("tables")), *stored_tables()]
+    names.remove("custom_measures")
+    table = rf"(?:{CATALOG} \. )?(?:main \. )?({'|'.join(names)})\b(?! \.)"
+    verbs = (
+        "update|into|delete from|truncate(?: table)?|(?:alter|drop|replace) table(?: if exists)?"
+    )
+    edit = re.search(rf"\b(?:{verbs}) {table}", words) or re.match(
+        rf"copy {table}( \()? from", words
+    )
+    if not edit:
+        return
+    assignments = re.split(" where | from ", words.partition(" set ")[2])[0]
+    columns = set(re.findall(r"(?:^|, )(\S+) =", assignments))
+    if not (edit[0].startswith("update") and edit[1] == "experiments" and columns <= OPTIONS):
+        raise DatabaseError(
+            f"The table {edit[1]} follows from the study, and cannot be edited. Change the study "
+            "or its data and run it again, or use import or drop. Of experiments, you may update "
+            f"{', '.join(sorted(OPTIONS))}."
+        )
 
 
 def _outer_words(text: str) -> list[str]:

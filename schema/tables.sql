@@ -30,6 +30,7 @@ create table experiments (
     control varchar,  -- the method that the others are tested against
     rope double not null default 0.01,  -- a difference in SA that does not matter
     levels double[] not null default [],  -- of the prediction intervals
+    checksum varchar,  -- of the plan's rows, to notice edits by other programs
 );
 
 create table custom_measures (
@@ -63,6 +64,7 @@ create table datasets (
     ordered boolean not null default false,  -- the rows are in the order of the work
     donors varchar[] not null default [],  -- the experiment's datasets that it is estimated from
     is_donor boolean not null default false,  -- only trained on: no splits, no cells, in no view
+    set_at_start boolean not null default false,  -- the target is known when the work starts
     primary key (experiment, dataset),
 );
 
@@ -138,6 +140,10 @@ create table results (
     seconds double not null,
     computed_at timestamp not null,
     levels double[] not null default [],  -- of its intervals, which some predictions may lack
+    base varchar,  -- for the user's own code: the fingerprint that it would have without `files`
+    -- the user's files that its fit read or looked for, each with a digest, or null if absent
+    files struct(path varchar, is_read boolean, state varchar)[] not null default [],
+    checksum varchar,  -- of the result's rows, to notice edits by other programs
 );
 
 create table predictions (

@@ -3,7 +3,7 @@
 import random
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,26 +15,24 @@ from ..spec import EstimatorError, Learner, Preprocessor, Settings
 from .inputs import Inputs, parameters
 
 MOST_VALUES = 100_000_000  # in a sparse result that is to be spelt out
-# Each generator is held beside its state, so that its id stays its own.
-_FIRST_STATES: dict[int, tuple[Any, Any]] = {}
+Reset = Callable[[], None]  # undoes what a fit has left outside the estimator, such as in its class
 
 
 def outside_learner(
     prototype: Any,
-    generators: Sequence[Any],
+    reset: Reset,
     inputs: Inputs,
     seed: int,
     searched: list[Settings] | None = None,
 ) -> Learner:
     """`searched` gains, for each fit, what a search inside the estimator chose."""
-    fresh = _factory(prototype, generators, seed)
+    fresh = _factory(prototype, reset, seed)
 
     def predict(folds: Folds, settings: Sequence[Settings], _: int) -> Floats:
         predicted = np.empty(len(folds.test))
         for fold in range(folds.size):
             (x, test), y = inputs.split(folds, fold), folds.y[folds.train_rows(fold)]
-            with _naming_the_fold(folds.test_rows(fold)):
-                model = fresh()
+            with _naming_the_fold(folds.test_rows(fold)), fresh() as model:
                 model.fit(x, y)
                 values = np.asarray(model.predict(test), dtype=np.float64)
                 if values.shape not in ((count := _rows(test),), (count, 1)):
@@ -51,17 +49,15 @@ def outside_learner(
     )
 
 
-def outside_preprocessor(
-    prototype: Any, generators: Sequence[Any], inputs: Inputs, seed: int
-) -> Preprocessor:
-    fresh = _factory(prototype, generators, seed)
+def outside_preprocessor(prototype: Any, reset: Reset, inputs: Inputs, seed: int) -> Preprocessor:
+    fresh = _factory(prototype, reset, seed)
 
     def transform(folds: Folds, settings: Settings) -> Folds:
         parts, kept = [], []
         for fold in range(folds.size):
             (x, test), y = inputs.split(folds, fold), folds.y[folds.train_rows(fold)]
-            with _naming_the_fold(folds.test_rows(fold)):
-                train, test, places = _preprocessed(fresh(), x, y, test)
+            with _naming_the_fold(folds.test_rows(fold)), fresh() as model:
+                train, test, places = _preprocessed(model, x, y, test)
             parts.append((train, test))
             kept.append(folds.train_rows(fold)[places])
         train_rows, train_start = end_to_end(kept)
@@ -153,13 +149,8 @@ def _best_parameters(model: Any) -> dict[str, Any]:
     return dict(ChainMap(dict(getattr(model, "best_params_", {})), *inner))
 
 
-def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[], Any]:
-    """Makes unfitted copies whose every source of randomness starts anew.
-
-    `generators` are those that the user's code keeps for itself, such as in a module.
-    """
-    for generator in generators:
-        _FIRST_STATES.setdefault(id(generator), (generator, generator.__getstate__()))
+def _factory(prototype: Any, reset: Reset, seed: int) -> Callable[[], AbstractContextManager[Any]]:
+    """Makes unfitted copies whose every source of randomness starts anew. None leaves a trace."""
     seeded: Any = clone(prototype, safe=False)
     unset = [
         name
@@ -171,12 +162,14 @@ def _factory(prototype: Any, generators: Sequence[Any], seed: int) -> Callable[[
     elif getattr(seeded, "random_state", 0) is None:
         seeded.random_state = seed
 
-    def fresh() -> Any:
+    @contextmanager
+    def fresh() -> Iterator[Any]:
         np.random.seed(seed)
         random.seed(seed)
-        for generator in generators:
-            generator.__setstate__(_FIRST_STATES[id(generator)][1])
-        return clone(seeded, safe=False)
+        try:
+            yield clone(seeded, safe=False)
+        finally:
+            reset()
 
     return fresh
 

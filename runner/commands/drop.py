@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ...schema import DEFAULT_DB, invalidate, refresh, transaction
+from ...schema import DEFAULT_DB, invalidate, transaction
 from ...schema.database import Location
 from ..store import plans, results
-from ..store.commit import writing
+from ..store.commit import update_statistics, writing
 from ..store.rows import select
 from ..study.errors import StudyError
 
@@ -23,7 +23,8 @@ def drop(
     """
     if experiment is None and not unused:
         raise StudyError("Name the experiment to drop, or pass --unused.")
-    with writing(Path(db).expanduser(), wait=wait, udfs=True) as con:
+    db = Path(db).expanduser()
+    with writing(db, wait=wait) as con:
         plans.experiment_names(con, experiment)
         with transaction(con):
             rows = select(
@@ -44,5 +45,5 @@ def drop(
                 for table in plans.PLAN_TABLES:
                     con.execute(f"delete from {table} where experiment = ?", [experiment])
                 invalidate(con, experiment)
-        refresh(con, experiment or "")
+    update_statistics(db, wait)
     return len(rows)

@@ -1,44 +1,68 @@
 """The loop that `run` and `rerun` share: what the scheduler finishes, the writer keeps."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
 
 from ...estimators import Context
 from ..compute.result import Result
 from ..parallel.local import Pool
 from ..parallel.pending import Pending
 from ..parallel.progress import Progress
-from ..parallel.scheduler import Scheduler
+from ..parallel.scheduler import Finished, Scheduler
 from ..plan.cells import Cell
+from ..plan.watched import WatchedCells
 from ..store.results import StoredResults
+from ..store.rows import Connection
 from ..store.writer import Writer
-
-if TYPE_CHECKING:
-    from ..user_code.load import Code
 
 DEFAULT_WAIT = 600.0
 
 
 def execute(
     pending: Pending,
-    codes: Mapping[str, "Code"],
+    watched: WatchedCells,
     pool: Pool,
     writer: Writer,
     show_progress: bool,
     review: Callable[[Cell, Result], Result] = lambda cell, result: result,
 ) -> None:
     """`review` sees each finished result, and gives the one that dependants are built from."""
+    if not pending.cells:
+        return
     _encode_texts(pending.cells.values(), show_progress)
-    with Progress(writer.experiment, pending.cells.values(), show_progress) as progress:
-        scheduler = Scheduler(pending, codes, pool)
-        while pending.cells:
-            scheduler.submit()
-            writer.commit_if_due(lambda con: pending.refresh(StoredResults(con)))
-            for finished in scheduler.collect():
-                writer.keep([result for _, result in finished])
-                for cell, result in finished:
-                    pending.mark_done(cell.fingerprint, review(cell, result))
+    using_pending = threading.Lock()
+
+    def refresh(con: Connection) -> None:
+        with using_pending:
+            pending.refresh(StoredResults(con))
+
+    def keep(finished: list[Finished]) -> None:
+        results = [
+            replace(result, **watched.record(cell, use)._asdict()) for cell, result, use in finished
+        ]
+        moves = [
+            [writer.experiment, *cell.key, cell.fingerprint, watched.renamed[cell.fingerprint]]
+            for cell, _, _ in finished
+            if cell.fingerprint in watched.renamed and not pending.again  # a rerun moves them last
+        ]
+        writer.keep(results, moves=moves)
+        for (cell, _, _), result in zip(finished, results, strict=True):
+            pending.mark_done(cell.fingerprint, review(cell, result))
+
+    scheduler = Scheduler(pending, watched.codes, pool)
+    progress = Progress(writer.experiment, pending.cells.values(), show_progress)
+    # The pool closes first, so that a stopped run's workers end at once.
+    with writer.committing(refresh) as commits, closing(pool), progress:
+        while pending.cells and not commits.done():
+            with using_pending:
+                for finished in scheduler.collect():
+                    keep(finished)
+                scheduler.submit()
             progress.show(len(pending.cells), scheduler.cost_done)
+            if pending.cells:
+                scheduler.wait()
 
 
 def _encode_texts(cells: Iterable[Cell], show_progress: bool) -> None:

@@ -1,34 +1,37 @@
-"""`import`: predictions made elsewhere, checked project by project before anything is stored."""
+"""`import`: predictions made elsewhere, checked in full before anything is stored."""
 
+import dataclasses
 import os
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...data import Dataset, read_columns
-from ...estimators.folds import Floats, Ints
+from ...data import read_columns
 from ...messages import counted, listed, say, suggestion
-from ...schema import DEFAULT_DB, refresh, transaction
+from ...schema import DEFAULT_DB, transaction
 from ...schema.database import Location
-from ..compute.result import Result, now
 from ..grouping import grouped
-from ..plan.fingerprint import digest
-from ..plan.schemes.leave_one_out import LeaveOneOut
-from ..store import plans
-from ..store import results as result_store
-from ..store.commit import writing
-from ..store.datasets import project_rows, split_rows
-from ..store.plans import IMPORTED
-from ..store.provenance import run_row
-from ..store.rows import Connection, Row, insert, select
+from ..store import checksums, imported, plans
+from ..store.commit import update_statistics, writing
+from ..store.imported import ImportedRepeat, Repeats, Target
+from ..store.rows import Connection
 from ..study.errors import StudyError
+from .import_rows import (
+    FileRows,
+    check_tested,
+    folds_given,
+    has_other_folds,
+    new_target,
+    repeats_of,
+)
 
 COLUMNS = ("dataset", "method", "project", "actual", "predicted")
-ACTUAL_TOLERANCE = 1e-6  # relative: a file may have rounded the efforts, but not changed them
+OPTIONAL = ("repeat", "fold", "level", "low", "high", "optimistic")
+_NO = ("", "0", "f", "false", "n", "no")
 
 
 class Imported(NamedTuple):
@@ -37,48 +40,94 @@ class Imported(NamedTuple):
     predictions: int
 
 
-@dataclass(frozen=True)
-class _Target:
-    """A dataset that predictions are for, stored already or new to the experiment."""
-
+class _FileDataset(NamedTuple):
     name: str
-    effort: Floats
-    labels: list[str | None]
-    keys: Ints  # the repeat, fold and project of every prediction that a method must have
-    is_new: bool
+    methods: dict[str, FileRows]
+    optimistic: bool
 
 
 def import_predictions(
-    source: Any, db: Location = DEFAULT_DB, *, experiment: str, wait: float = 60.0, **reading: Any
+    source: Any,
+    db: Location = DEFAULT_DB,
+    *,
+    experiment: str,
+    level: float | None = None,
+    replace: bool = False,
+    wait: float = 60.0,
+    **reading: Any,
 ) -> Imported:
     """Store a file's or frame's predictions, so that they rank beside an experiment's own.
 
-    The columns are dataset, method, project, actual and predicted, and repeat if there are
-    several. Importing a method again replaces it. `reading` may give the file's `sheet`,
-    `encoding` and `decimal`.
+    The columns are dataset, method, project, actual and predicted. Optional ones are repeat, fold,
+    optimistic, and low and high with a level, which may be a column too. A later file may add
+    repeats, but changes earlier predictions only with `replace`. `reading` may give the file's
+    `sheet`, `encoding` and `decimal`.
     """
     db = Path(db).expanduser()
     place = Path(source).name if isinstance(source, str | os.PathLike) else "the frame"
     if not experiment:
         raise StudyError("Name the experiment to import into, with --experiment.")
-    columns = read_columns(
-        source, COLUMNS, ("actual", "predicted", "repeat"), ("repeat",), **reading
-    )
+    numeric = [name for name in FileRows._fields if name not in ("project", "fold")]
+    columns = read_columns(source, COLUMNS, numeric, OPTIONAL, **reading)
+    try:
+        datasets = _by_dataset(columns, level)
+        for dataset in () if db.exists() else datasets:
+            _checked(dataset, None, {}, replace)  # a refused file must leave no empty database
+        with writing(db, wait=wait, create=True) as con, transaction(con):
+            checksums.refuse_if_edited(con, experiment)
+            with checksums.changing_plan(con, experiment):
+                remarks = _store(con, experiment, place, datasets, replace)
+    except StudyError as error:
+        raise StudyError(f"{place}: {error} Nothing was imported.") from None
+    for remark in remarks:
+        say(remark)
+    update_statistics(db, wait, experiment)
+    cells = [rows for dataset in datasets for rows in dataset.methods.values()]
+    predictions = sum(len(set(zip(rows.repeat, rows.project, strict=True))) for rows in cells)
+    return Imported(experiment, len(cells), predictions)
+
+
+def _by_dataset(columns: dict[str, list[Any]], level: float | None) -> list[_FileDataset]:
+    if not (size := len(columns["method"])):
+        raise StudyError("it has no rows.")
     for name in ("dataset", "method", "project"):
         meant = {cell: _meant(cell, name) for cell in set(columns[name])}
         columns[name] = [meant[cell] for cell in columns[name]]
-    try:
-        if not db.exists():
-            _checked(columns, {}, set())  # a refused file must not leave an empty database behind
-        with writing(db, wait=wait, create=True, udfs=True) as con:
-            own = {method for _, method in plans.stored_cells(con, experiment)}
-            cells = _checked(columns, _targets(con, experiment), own)
-            with transaction(con):
-                _store(con, experiment, place, cells)
-            refresh(con, experiment)
-    except StudyError as error:
-        raise StudyError(f"{place}: {error} Nothing was imported.") from None
-    return Imported(experiment, len(cells), len(columns["method"]))
+        if "" in meant:
+            raise StudyError(f"data row {columns[name].index('') + 1} has no {name}.")
+    if "level" in columns and level is not None:
+        raise StudyError("it has a column of levels, so leave --level out.")
+    if ("low" in columns or "high" in columns) != ("level" in columns or level is not None):
+        raise StudyError(
+            "ranges need the columns low and high, and the share of efforts that they are meant "
+            "to hold: a column level, or an option such as --level 0.8."
+        )
+    folds = {name: at for at, name in enumerate(_in_order(set(columns.get("fold", ())) - {""}))}
+    columns["fold"] = [folds.get(name, np.nan) for name in columns.get("fold", [""] * size)]
+    defaults = {"repeat": 1, "level": level}
+    rows = FileRows(
+        np.array(columns["project"], object),
+        *(
+            np.array(columns.get(name) or [defaults.get(name)] * size, np.float64)
+            for name in FileRows._fields[1:]
+        ),
+    )
+    marks = columns.get("optimistic", [""] * size)
+    return [
+        _FileDataset(
+            columns["dataset"][own[0]],
+            {
+                columns["method"][part[0]]: rows.take(part)
+                for part in grouped(own, columns["method"].__getitem__)
+            },
+            any(marks[row].lower() not in _NO for row in own),
+        )
+        for own in grouped(range(size), columns["dataset"].__getitem__)
+    ]
+
+
+def _in_order(names: set[str]) -> list[str]:
+    return sorted(names, key=lambda name: (len(name), name))  # 2 before 10
 
 
 def _meant(cell: str, column: str) -> str:
@@ -87,199 +136,100 @@ def _meant(cell: str, column: str) -> str:
     return re.sub(r"^(\d+)[.,]0$", r"\1", cell) if column == "project" else cell
 
 
-def _targets(con: Connection, experiment: str) -> dict[str, _Target]:
-    targets = {}
-    for row in select(con, "select dataset from datasets where experiment = ?", experiment):
-        where, values = "where experiment = ? and dataset = ?", [experiment, row["dataset"]]
-        projects = select(
-            con, f"select actual, label from projects {where} order by project", *values
-        )
-        text = f"select repeat, fold, project from splits {where} and fold is not null order by all"
-        keys = np.array(con.execute(text, values).fetchall(), np.int64).T
-        effort = np.array([project["actual"] for project in projects])
-        labels = [project["label"] for project in projects]
-        targets[row["dataset"]] = _Target(row["dataset"], effort, labels, keys, False)
-    return targets
+def _store(
+    con: Connection, experiment: str, place: str, datasets: list[_FileDataset], replace: bool
+) -> list[str]:
+    """Returns what the user is to be told."""
+    computed = {method for _, method in plans.stored_cells(con, experiment)}
+    targets, cells, replaced, unfolded = imported.stored_targets(con, experiment), {}, [], []
+    for dataset in datasets:
+        if clash := min(computed & dataset.methods.keys(), default=None):
+            raise StudyError(
+                f'the study itself computes a method "{clash}". Give yours another name.'
+            )
+        if computed and dataset.name not in targets:
+            hint = suggestion(dataset.name, targets)
+            raise StudyError(f'the study tests no dataset "{dataset.name}". {hint}')
+        target = targets.get(dataset.name)
+        earlier = imported.stored_repeats(con, experiment, target) if target else {}
+        target, methods = _checked(dataset, target, earlier, replace)
+        cells[target] = methods
+        for method, repeats in methods.items():
+            name = f"{method} on {target.name}"
+            replaced += [name] if _changes(earlier.get(method, {}), repeats) else []
+            unfolded += [name] if has_other_folds(target.fold, repeats) else []
+    imported.store(con, experiment, place, cells)
+    remarks = {
+        f"Replaced {counted(len(replaced), 'imported cell')}: {listed(replaced)}.": replaced,
+        f'The column "fold" is not stored for {listed(unfolded)}: a dataset keeps one set of '
+        "folds, which decides only what guessing may draw from.": unfolded,
+    }
+    return [remark for remark, names in remarks.items() if names]
 
 
 def _checked(
-    columns: dict[str, list[Any]], known: dict[str, _Target], own: set[str]
-) -> list[tuple[_Target, str, Floats]]:
-    if not columns["method"]:
-        raise StudyError("it has no rows.")
-    for name in ("dataset", "method", "project"):
-        if not all(columns[name]):
-            row = next(row for row, value in enumerate(columns[name], 1) if not value)
-            raise StudyError(f"data row {row} has no {name}.")
-    for method in sorted(own.intersection(columns["method"])):
-        raise StudyError(f'the study itself computes a method "{method}". Give yours another name.')
-    columns = {"repeat": [1] * len(columns["method"]), **columns}
-    arrays = {
-        name: np.array(columns[name], np.float64) for name in ("repeat", "actual", "predicted")
-    }
-    if arrays["repeat"].min() == 0:  # as a loop in Python counts them
-        arrays["repeat"] += 1
-    arrays["project"] = np.array(columns["project"], object)
-    cells = []
-    for rows in grouped(range(len(columns["dataset"])), columns["dataset"].__getitem__):
-        name = columns["dataset"][rows[0]]
-        if name not in known and own:
-            raise StudyError(f'the study has no dataset "{name}". {suggestion(name, known)}')
-        target = known.get(name) or _new_target(
-            name, *(arrays[key][rows] for key in ("project", "actual", "repeat"))
-        )
-        for own_rows in grouped(rows, columns["method"].__getitem__):
-            method = columns["method"][own_rows[0]]
-            part = {key: values[own_rows] for key, values in arrays.items()}
-            numbers = _numbers(target, part["project"], part["actual"])
-            try:
-                cells.append((target, method, _aligned(target, numbers, **part)))
-            except StudyError as error:
-                raise StudyError(f'method "{method}" on dataset "{name}" {error}') from None
-    return cells
-
-
-def _new_target(name: str, projects: np.ndarray, actual: Floats, repeat: Floats) -> _Target:
-    first = dict(zip(projects[::-1], actual[::-1], strict=True))
-    labels = list(dict.fromkeys(projects))
-    if all(label.isdecimal() for label in labels):
-        labels.sort(key=int)
-    effort = np.array([first[label] for label in labels])
-    for label, value in zip(labels, effort, strict=True):
-        if not 0 < value < np.inf:
-            raise StudyError(
-                f'project {label} of "{name}" has the actual {value:g}; it must be above 0.'
-            )
-    if len(labels) < 2:
-        raise StudyError(f'dataset "{name}" has one project, and nothing can be ranked on that.')
-    dataset = Dataset(
-        name=name, target="actual", features=(), x=effort[:, None][:, :0], effort=effort
-    )
-    keys = LeaveOneOut(repeats=len(np.unique(repeat))).split(dataset, 1).keys
-    return _Target(name, effort, labels, keys, True)
-
-
-def _numbers(target: _Target, project: np.ndarray, actual: Floats) -> dict[str, int]:
-    """Projects go by their numbers, counting from 1, or else by the dataset's ids.
-
-    Where the ids are those same numbers in another order, the actual efforts tell which is meant.
-    """
-    by_number = {str(number): number for number in range(1, len(target.effort) + 1)}
-    by_label = {label: number for number, label in enumerate(target.labels, 1) if label}
-
-    def fit(numbers: dict[str, int]) -> tuple[int, int]:
-        number = np.array([numbers.get(label, 0) for label in project])
-        known = number > 0
-        return known.sum(), _agree(actual, target.effort[number - 1])[known].sum()
-
-    return max(by_number, by_label, key=fit)
-
-
-def _agree(actual: Floats, stored: Floats) -> np.ndarray:
-    return np.abs(actual - stored) <= ACTUAL_TOLERANCE * stored
-
-
-def _aligned(
-    target: _Target,
-    numbers: dict[str, int],
-    project: np.ndarray,
-    repeat: Floats,
-    actual: Floats,
-    predicted: Floats,
-) -> Floats:
-    """One method's predictions, in the order of the dataset's folds."""
-    if unknown := [label for label in project if label not in numbers]:
+    dataset: _FileDataset, target: Target | None, earlier: dict[str, Repeats], replace: bool
+) -> tuple[Target, dict[str, Repeats]]:
+    """The dataset as it will be, and every repeat of each method in the file."""
+    name, given, optimistic = dataset
+    target = target or new_target(name, given, optimistic)
+    if optimistic and not target.optimistic:
         raise StudyError(
-            f"has the unknown project {listed(dict.fromkeys(unknown))}. "
-            f"Projects count the dataset's rows from 1 to {len(target.effort)}."
+            f'its rows for "{name}" are marked optimistic, and the experiment\'s are not. '
+            "Import them into an experiment of their own."
         )
-    number = np.array([numbers[label] for label in project])
-    keys = list(zip(repeat.tolist(), number.tolist(), strict=True))
-    wanted = list(zip(target.keys[0].tolist(), target.keys[2].tolist(), strict=True))
-    place = {key: index for index, key in enumerate(keys)}
-    label_of = {value: label for label, value in numbers.items()}
-    repeats = bool((repeat != 1).any() or (target.keys[0] > 1).any())
-    for problem, found in (
-        ("has a duplicate row for", [key for key, count in Counter(keys).items() if count > 1]),
-        ("is missing", sorted(set(wanted) - place.keys())),
-        ("predicts what the validation does not test:", sorted(place.keys() - set(wanted))),
-    ):
-        if found:
-            names = (label_of[one] + f" (repeat {turn:g})" * repeats for turn, one in found)
-            raise StudyError(f"{problem} project {listed(names)}.")
-    stored = target.effort[number - 1]
-    for row in np.flatnonzero(~_agree(actual, stored)):
-        raise StudyError(
-            f"has a different actual for project {project[row]}: {actual[row]:.10g}, "
-            f"where the dataset has {stored[row]:.10g}."
-        )
-    for row in np.flatnonzero(~np.isfinite(predicted)):
-        raise StudyError(f"has no finite prediction for project {project[row]}.")
-    return predicted[[place[key] for key in wanted]]
+    methods: dict[str, Repeats] = {}
+    for method, rows in given.items():
+        with _about(method, name):
+            new, old = repeats_of(target, rows), earlier.get(method, {})
+            is_whole = len(new) == len(old) and target.is_from_study
+            methods[method] = new if replace and is_whole else old | new
+            if not replace and _changes(old, methods[method]):
+                raise StudyError(
+                    "was imported before, with other values. Give it another name or repeat, or "
+                    "pass --replace."
+                )
+    if not target.is_from_study:
+        target = _with_repeats(target, earlier, methods)
+    for method, repeats in (earlier | methods).items():
+        with _about(method, name):
+            check_tested(target, repeats)
+            if target.is_from_study and has_other_folds(target.fold, repeats):
+                raise StudyError(
+                    "was tested in other folds than the study's, which the table splits lists. "
+                    "Import it into an experiment of its own."
+                )
+    return target, methods
 
 
-def _store(
-    con: Connection, experiment: str, place: str, cells: list[tuple[_Target, str, Floats]]
-) -> None:
-    def add(table: str, rows: list[Row]) -> None:
-        insert(con, table, [{**row, "experiment": experiment} for row in rows])
+def _with_repeats(target: Target, earlier: dict[str, Repeats], now: dict[str, Repeats]) -> Target:
+    """The dataset with folds for the repeats that the file adds."""
+    method = max(now, key=lambda method: len(now[method]))
+    if len(now[method]) <= len(target.fold):
+        return target
+    kept = dict(zip(sorted(earlier.get(method, ())), target.fold, strict=False))
+    fold = [kept.get(n, folds_given(repeat)) for n, repeat in sorted(now[method].items())]
+    return dataclasses.replace(target, fold=np.array(fold))
 
-    def numbered(table: str, rows: list[Row]) -> list[Row]:
-        text = f"select coalesce(max(position), 0) + 1 from {table} where experiment = ?"
-        first = con.execute(text, [experiment]).fetchall()[0][0]
-        return [{**row, "position": position} for position, row in enumerate(rows, first)]
 
-    if plans.experiment_row(con, experiment) is None:
-        add("experiments", [{"scheme": IMPORTED, "validation": "a validation made elsewhere"}])
-    for target in {target.name: target for target, _, _ in cells if target.is_new}.values():
-        size, labels = len(target.effort), tuple(map(str, target.labels))
-        dataset = Dataset(
-            name=target.name,
-            target="actual",
-            features=(),
-            x=np.empty((size, 0)),
-            effort=target.effort,
-            labels=labels,
-        )
-        row = {
-            "dataset": target.name,
-            "digest": digest(target.effort),
-            "target": "actual",
-            "origin": place,
-        }
-        add("datasets", numbered("datasets", [row]))
-        add("projects", project_rows(dataset))
-        splits = LeaveOneOut(repeats=int(target.keys[0].max())).split(dataset, 1)
-        add("splits", split_rows(dataset, splits))
-    before = plans.stored_cells(con, experiment, imported=True)
-    keys = [(target.name, method) for target, method, _ in cells]
-    old_methods = {method for _, method in before}
-    methods = dict.fromkeys(method for _, method in keys if method not in old_methods)
-    rows = [
-        {"method": one, "kind": IMPORTED, "description": f"imported from {place}"}
-        for one in methods
-    ]
-    add("methods", numbered("methods", rows))
-    add(
-        "cells",
-        [{"dataset": d, "method": m, "fingerprint": ""} for d, m in keys if (d, m) not in before],
+def _changes(old: Repeats, new: Repeats) -> bool:
+    """Whether anything of `old` is missing from `new`, or different there."""
+
+    def values(repeat: ImportedRepeat) -> dict[float, np.ndarray]:
+        return {0: repeat.predicted, **repeat.ranges}
+
+    return any(
+        number not in new
+        or not np.array_equal(value, values(new[number]).get(key, ()), equal_nan=True)
+        for number, repeat in old.items()
+        for key, value in values(repeat).items()
+        if not np.isnan(value).all()
     )
-    plans.bind_imported(con, experiment)
-    fingerprints = plans.stored_cells(con, experiment, imported=True)
-    run = {**run_row(experiment, "import"), "last_result_at": now()}
-    insert(con, "runs", [run])
-    results = [
-        Result(
-            fingerprint=fingerprints[key],
-            keys=target.keys,
-            predicted=values,
-            run_id=run["run_id"],
-            replaces=True,
-        )
-        for key, (target, _, values) in zip(keys, cells, strict=True)
-    ]
-    result_store.store(con, results)
-    if replaced := [
-        f"{method} on {dataset}" for dataset, method in keys if (dataset, method) in before
-    ]:
-        say(f"Replaced {counted(len(replaced), 'imported cell')}: {listed(replaced)}.")
+
+
+@contextmanager
+def _about(method: str, dataset: str) -> Iterator[None]:
+    try:
+        yield
+    except StudyError as error:
+        raise StudyError(f'method "{method}" on dataset "{dataset}" {error}') from None

@@ -1,53 +1,52 @@
 """Replication packages: one experiment as a folder of Parquet files, and back again."""
 
-import shutil
+import json
 import tempfile
 from pathlib import Path
+
+import duckdb
 
 from ...messages import listed, say
 from ...schema import (
     DEFAULT_DB,
     check_measure,
     connect,
-    refresh,
     transaction,
 )
 from ...schema.database import Location
 from ...schema.sources import literal
-from ..store import packages, plans
-from ..store.commit import writing
-from ..store.packages import MANIFEST
-from ..study.errors import StudyError
+from ..store import checksums, package_folder, packages, plans
+from ..store.commit import update_statistics, writing
+from ..store.plan_rows import relative
+from ..study.errors import RunError, StudyError
 from .import_predictions import Imported
 
 
 def export(out: Location, db: Location = DEFAULT_DB, *, experiment: str | None = None) -> Path:
-    """Write an experiment's tables, study and versions into the folder `out`.
+    """Write an experiment's tables, study, code and versions into the folder `out`.
 
     Of a restricted dataset the package holds only aggregates: no project, split or prediction.
     """
-    out = Path(out).expanduser().resolve()
-    if out.exists() and not (
-        out.is_dir() and (not any(out.iterdir()) or (out / MANIFEST).exists())
-    ):
-        raise StudyError(f"{out} exists and is not a replication package. Name a new folder.")
+    out, db = Path(out).expanduser().resolve(), Path(db).expanduser()
+    package_folder.check_target(out)
     with connect(db, external=True) as con:
         names = plans.experiment_names(con, experiment)
         if len(names) != 1:
             raise StudyError(
                 f"Choose an experiment with --experiment: {listed(names) or 'there is none'}."
             )
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.parent) as draft:
-            con.execute(
-                f"set allowed_directories = [{literal(draft)}]; set enable_external_access = false"
-            )
-            packages.write(con, names[0], Path(draft))
-            (out / MANIFEST).unlink(missing_ok=True)  # written last, so a torn package is refused
-            (out / "study.toml").unlink(missing_ok=True)
-            for path in sorted(Path(draft).rglob("*.*"), key=lambda path: path.name == MANIFEST):
-                (target := out / path.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(path, target)
+        try:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".effortdb-", dir=out.parent) as draft:
+                con.execute(f"set allowed_directories = [{literal(draft)}]")
+                con.execute("set enable_external_access = false")
+                checksums.refuse_if_edited(con, names[0])
+                manifest = packages.write(con, names[0], Path(draft))
+                package_folder.add_users_files(con, names[0], db, Path(draft))
+                package_folder.put_in_place(Path(draft), manifest, out)
+        except (OSError, duckdb.IOException) as error:
+            cause = str(error).splitlines()[0].rpartition('": ')[2]
+            raise RunError(f"Cannot write the package {out}: {cause}") from None
     return out
 
 
@@ -64,10 +63,15 @@ def import_package(
     name = experiment or manifest["experiment"]
     for measure in rows["custom_measures"]:
         check_measure(measure["measure"], measure["expression"])
-    with writing(db, wait=wait, create=True, udfs=True) as con:
-        with transaction(con):
-            packages.merge(con, name, package)
-        refresh(con, name)
+    # A rerun finds the estimators' code in the package. Nothing else imports it.
+    if definition := json.loads(rows["experiments"][0]["definition"] or "{}"):
+        place = relative(folder.resolve(), db)
+        modules = definition.get("modules", {}).items()
+        definition["modules"] = {path: [f"{place}/{path}", state] for path, (_, state) in modules}
+        rows["experiments"][0]["definition"] = json.dumps({**definition, "folders": [place]})
+    with writing(db, wait=wait, create=True) as con, transaction(con):
+        packages.merge(con, name, package)
+    update_statistics(db, wait, name)
     if manifest["restricted"]:
         say(f"Not imported, since they are restricted: {listed(manifest['restricted'])}.")
     by_name = {result.fingerprint: len(result.predicted) for result in results}

@@ -18,8 +18,9 @@ from ..parallel.local import open_pool
 from ..parallel.pending import Pending, buildable
 from ..parallel.workers import Workers
 from ..plan.build import problem
-from ..plan.cells import Cell, CellMaker, with_dependants
-from ..store import plans
+from ..plan.cells import Cell, with_dependants
+from ..plan.watched import WatchedCells
+from ..store import checksums, plans, results
 from ..store.commit import commit_waiting
 from ..store.datasets import read_dataset
 from ..store.provenance import run_row
@@ -108,6 +109,7 @@ class _Rerun:
         workers: Workers,
     ) -> None:
         self._db, self._name, self._workers = db, name, workers
+        checksums.refuse_if_edited(con, name)
         self._file = _stored_study(con, db, name, given)
         self._methods = expand(self._file.study)
         self._stored = plans.stored_cells(con, name)
@@ -119,7 +121,8 @@ class _Rerun:
             # A method's results must come from one version of its code, on every dataset.
             names = {self._methods[method].parent or method for method in changed}
             say(
-                f"The code of {listed(sorted(names))} has changed, so all its cells are recomputed."
+                f"The code or the files of {listed(sorted(names))} have changed, "
+                "so all its cells are recomputed."
             )
             datasets = dict.fromkeys(dataset for dataset, _ in self._stored)
             self._cells = self._planned(
@@ -130,7 +133,10 @@ class _Rerun:
         self._pending_counts = _pending_counts(con)
 
     def _is_changed(self, cell: Cell) -> bool:
-        return cell.fingerprint != self._stored[cell.key]
+        return self._final(cell) != self._stored[cell.key]
+
+    def _final(self, cell: Cell) -> str:
+        return self._watched.renamed.get(cell.fingerprint, cell.fingerprint)
 
     def _planned(self, con: Connection, chosen: dict[str, set[str]]) -> list[Cell]:
         methods, again = self._methods, {}
@@ -142,7 +148,8 @@ class _Rerun:
             self._codes = outside_code(needed, self._file.folders, self._workers.call)
         except StudyError as error:
             raise StudyError(f"{self._file.place}: {error}") from None
-        maker = CellMaker(methods, self._codes)
+        known = results.watched(con)
+        self._watched = maker = WatchedCells(methods, self._codes, known, self._file.folders)
         cells: list[Cell] = []
         for dataset, names in again.items():
             settled = {name: self._stored[dataset, name] for name in methods.keys() - names}
@@ -168,11 +175,11 @@ class _Rerun:
         )
         writer = Writer(self._db, run, wait)
         pool = open_pool(self._workers, jobs, scheduler)
-        with writer.committing_if_stopped(), closing(pool):
-            execute(pending, self._codes, pool, writer, progress, self._review)
+        with closing(pool):
+            execute(pending, self._watched, pool, writer, progress, self._review)
         moved = self._moved()
         if moves := [
-            [self._name, *cell.key, self._stored[cell.key], cell.fingerprint]
+            [self._name, *cell.key, self._stored[cell.key], self._final(cell)]
             for cell in self._cells
             if cell.method.name in moved and self._is_changed(cell)
         ]:
@@ -183,7 +190,7 @@ class _Rerun:
 
     def _review(self, cell: Cell, result: Result) -> Result:
         self._after[cell.fingerprint] = result
-        earlier = self._before.get(cell.fingerprint)
+        earlier = self._before.get(result.fingerprint)
         return earlier if result.error and earlier and not earlier.error else result
 
     def _earlier(self, cell: Cell) -> Result | None:

@@ -242,7 +242,7 @@ class Predictor:
             with_parameters,
         )
 
-        estimator, generators = self._outside[step.origin.key]
+        estimator, reset = self._outside[step.origin.key]
         if step.base:
             estimator = with_parameters(estimator, step.settings)
         inputs = Inputs(
@@ -255,5 +255,5 @@ class Predictor:
             words = partial(tfidf.weights, self.context, before[-1].settings)
             inputs = inputs._replace(words=words)
         if step.role == "preprocessor":
-            return outside_preprocessor(estimator, generators, inputs, self.seed)
-        return outside_learner(estimator, generators, inputs, self.seed, self._searched)
+            return outside_preprocessor(estimator, reset, inputs, self.seed)
+        return outside_learner(estimator, reset, inputs, self.seed, self._searched)

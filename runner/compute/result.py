@@ -10,6 +10,7 @@ import numpy as np
 
 from ...estimators.folds import Floats, Ints
 from ..plan.fingerprint import digest
+from ..user_code.files import FileState
 
 
 def now() -> str:
@@ -70,6 +71,9 @@ class Result(Prediction):
     needs: dict[str, str | None] = field(default_factory=dict)  # members' fingerprints: digests
     computed_at: str = field(default_factory=now)
     run_id: str = ""
+    # For the user's code: the fingerprint without its files, and the state that it found them in.
+    base: str | None = None
+    files: Sequence[FileState] = field(default_factory=list)
     replaces: bool = False  # whether it takes the place of a result that is already stored
 
     @classmethod

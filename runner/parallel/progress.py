@@ -1,9 +1,10 @@
-"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Progress: a bar in a terminal or a notebook, and a line now and then in a log."""
 
 import sys
 import time
 from collections.abc import Collection
 from datetime import timedelta
+from html import escape
 from typing import Any
 
 from ...messages import say
@@ -21,9 +22,13 @@ class Progress:
         self._cells, self._cost = len(cells), sum(map(batches.cost, cells))
         self._start = self._logged_at = time.monotonic()
         self._bar: Any = None
+        self._display: Any = None
 
     def __enter__(self) -> "Progress":
-        if self._shown and sys.stderr.isatty():
+        ipython = sys.modules.get("IPython")  # a notebook has imported it
+        if self._shown and ipython and hasattr(ipython.get_ipython(), "kernel"):
+            self._display = ipython.display.display({"text/plain": ""}, raw=True, display_id=True)
+        elif self._shown and sys.stderr.isatty():
             from rich import progress
             from rich.console import Console
 
@@ -41,6 +46,8 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._bar:
             self._bar.stop()
+        if self._display:
+            self._display.update({"text/plain": ""}, raw=True)
 
     def show(self, cells_left: int, cost: float) -> None:
         moment = time.monotonic()
@@ -50,6 +57,11 @@ class Progress:
             text += f", about {timedelta(seconds=round(left))} left"
         if self._bar:
             self._bar.update(0, completed=cost, description=text)
+        elif self._display:
+            if moment - self._logged_at > 0.25:
+                self._logged_at = moment
+                bar = f'<progress value="{cost}" max="{self._cost}"></progress> {escape(text)}'
+                self._display.update({"text/html": bar, "text/plain": text}, raw=True)
         elif self._shown and moment - self._logged_at > max(
             LOG_SECONDS, (moment - self._start) / 10
         ):

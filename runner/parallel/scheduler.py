@@ -4,13 +4,14 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..compute.engine import whole
 from ..compute.result import Result
 from ..grouping import grouped
 from ..plan.cells import Cell
 from ..study.errors import RunError, WorkerDied
+from ..user_code.files import FileUse
 from .batches import Unit, units
 from .compiling import compile_ahead
 from .local import Pool
@@ -20,7 +21,11 @@ from .tasks import compute_cells
 if TYPE_CHECKING:
     from ..user_code.load import Code
 
-Finished = list[tuple[Cell, Result]]
+
+class Finished(NamedTuple):
+    cell: Cell
+    result: Result
+    use: FileUse | None  # None without code of the user's, or if its worker died
 
 
 class Scheduler:
@@ -31,7 +36,7 @@ class Scheduler:
         compile_ahead(pool, self._queue)
         self._blocked = [cell for cell in cells if cell.members]
         self._running: dict[Future[Any], Unit] = {}
-        self._parts: dict[str, dict[range, Result]] = {}
+        self._parts: dict[str, dict[range, tuple[Result, FileUse | None]]] = {}
         self._deaths: Counter[tuple[str, range]] = Counter()
         self.cost_done = 0.0
 
@@ -46,19 +51,23 @@ class Scheduler:
         if self._pending.cells and not self._running:
             raise RunError("A member's result left the database meanwhile. Run it again.")
 
-    def collect(self) -> Iterator[Finished]:
-        """Wait a moment at most, and give the cells that each returning unit completes."""
-        for future in wait(self._running, 0.25, FIRST_COMPLETED).done:
+    def wait(self) -> None:
+        """Until a unit returns, or for a moment at most."""
+        wait(self._running, 0.25, FIRST_COMPLETED)
+
+    def collect(self) -> Iterator[list[Finished]]:
+        """The cells that each returned unit completes."""
+        for future in [future for future in self._running if future.done()]:
             unit = self._running.pop(future)
             try:
-                parts = future.result()
+                parts, use = future.result()
             except WorkerDied as death:
-                parts = self._after_death(unit, death)
+                parts, use = self._after_death(unit, death), None
             except (RunError, MemoryError):
                 raise
             except Exception as error:
                 raise RunError(f"A worker could not do its work: {error!r}") from error
-            if parts and (finished := self._completed(unit, parts)):
+            if parts and (finished := self._completed(unit, parts, use)):
                 yield finished
 
     def _start(self, unit: Unit) -> None:
@@ -87,18 +96,20 @@ class Scheduler:
         traceback = death.traceback or None
         return [Result(fingerprint=cell.fingerprint, error=error, traceback=traceback)]
 
-    def _completed(self, unit: Unit, new_parts: Sequence[Result]) -> Finished:
+    def _completed(
+        self, unit: Unit, new_parts: Sequence[Result], use: FileUse | None
+    ) -> list[Finished]:
         self.cost_done += unit.cost
         finished = []
         for cell, part in zip(unit.cells, new_parts, strict=True):
             parts = self._parts.setdefault(cell.fingerprint, {})
-            parts[unit.folds] = part
+            parts[unit.folds] = part, use
             if cell.fingerprint not in self._pending.cells:
                 del self._parts[cell.fingerprint]
             elif sum(map(len, parts)) == cell.folds:
-                result = whole(
-                    cell, [parts[folds] for folds in sorted(parts, key=lambda it: it.start)]
-                )
-                finished.append((cell, replace(result, replaces=self._pending.again)))
+                ordered = [parts[folds] for folds in sorted(parts, key=lambda it: it.start)]
+                result = whole(cell, [part for part, _ in ordered])
+                result = replace(result, replaces=self._pending.again)
+                finished.append(Finished(cell, result, FileUse.of(use for _, use in ordered)))
                 del self._parts[cell.fingerprint]
         return finished

@@ -7,6 +7,8 @@ from ..compute.engine import predict
 from ..compute.pipeline import Predictor
 from ..compute.result import Result
 from ..plan.cells import Cell
+from ..user_code.files import FileUse
+from ..user_code.watch import watching
 from .workers import time_limit
 
 if TYPE_CHECKING:
@@ -15,13 +17,16 @@ if TYPE_CHECKING:
 
 def compute_cells(
     cells: Sequence[Cell], folds: range, codes: Mapping[str, "Code"], members: Sequence[Result] = ()
-) -> list[Result]:
-    predictor = Predictor(cells[0].problem, codes)
-    predictor.warm_up(step for cell in cells if not members for step in cell.method.steps)
-    with time_limit(cells[0].method.timeout):
-        predictions = predict(predictor, cells, folds, members)
+) -> tuple[list[Result], FileUse | None]:
+    """Each cell's part for these folds, and what the user's code, if any, did with files."""
+    with watching(codes.values()) as use:
+        predictor = Predictor(cells[0].problem, codes)
+        predictor.warm_up(step for cell in cells if not members for step in cell.method.steps)
+        with time_limit(cells[0].method.timeout):
+            predictions = predict(predictor, cells, folds, members)
     needs = {member.fingerprint: member.digest for member in members}
-    return [
+    results = [
         Result.of(prediction, fingerprint=cell.fingerprint, needs=needs)
         for cell, prediction in zip(cells, predictions, strict=True)
     ]
+    return results, use

@@ -1,7 +1,7 @@
 """From a study to its cells: load the datasets, split them, and fingerprint every method."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ from .schemes import Scheme, scheme_of
 if TYPE_CHECKING:
     from ..user_code.load import Code
 
+Load = Callable[[data.Source], data.Dataset]
 _SPLIT_IT = "Split the study in two."
 
 
@@ -44,14 +45,14 @@ class Plan:
         return [*(problem.dataset for problem in self.problems), *self.donors]
 
 
-def plan(file: StudyFile, call: Call) -> Plan:
+def plan(file: StudyFile, call: Call, load: Load = data.load) -> Plan:
     study = file.study
     with located(file.place):
         methods = expand(study)
         limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", _SPLIT_IT)
         _check_measures(study)
         _check_control(study.statistics.control, methods)
-        problems, donors = _problems(study, len(methods))
+        problems, donors = _problems(study, len(methods), load)
         codes = outside_code(methods.values(), file.folders, call)
         maker = CellMaker(methods, codes)
         cells = [cell for one in problems for cell in maker.cells(one)]
@@ -83,7 +84,7 @@ def problem(dataset: data.Dataset, study: Study, donors: Sequence[data.Dataset] 
     )
 
 
-def _problems(study: Study, methods: int) -> tuple[list[Problem], list[data.Dataset]]:
+def _problems(study: Study, methods: int, load: Load) -> tuple[list[Problem], list[data.Dataset]]:
     """A problem for each dataset that is tested, and the datasets that are only trained on."""
     scheme = scheme_of(study.validation)
     sources = [_source(table, study) for table in study.datasets]
@@ -102,7 +103,9 @@ def _problems(study: Study, methods: int) -> tuple[list[Problem], list[data.Data
             hint = suggestion(name, [*names, *data.catalogue_names()])
             raise StudyError(f'validation trains on "{name}", which is not a dataset. {hint}')
         sources.append(_source(DatasetTable(name=name), study))
-    datasets = {one.name: _loaded(replace(one, group=scheme.group_column)) for one in sources}
+    datasets = {
+        one.name: _announced(load(replace(one, group=scheme.group_column))) for one in sources
+    }
     _check_size([datasets[name] for name in tested], scheme, methods, study.seed)
     problems = [
         problem(datasets[name], study, [datasets[donor] for donor in own])
@@ -121,8 +124,7 @@ def _check_size(datasets: list[data.Dataset], scheme: Scheme, methods: int, seed
     limits.check(predictions, limits.PREDICTIONS, "it would store {} predictions", _SPLIT_IT)
 
 
-def _loaded(source: data.Source) -> data.Dataset:
-    dataset = data.load(source)
+def _announced(dataset: data.Dataset) -> data.Dataset:
     for note in dataset.notes:
         say(f"{dataset.name}: {note}")
     return dataset

@@ -1,6 +1,6 @@
 """A cell is one method on one dataset. Its fingerprint covers all that its predictions rest on."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -50,10 +50,18 @@ class Cell:
 
 
 class CellMaker:
-    """Makes the cells of a study's methods. `codes` has the code of each outside step."""
+    """Makes the cells of a study's methods. `codes` has the code of each outside step.
 
-    def __init__(self, methods: Mapping[str, Method], codes: Mapping[str, "Code"]) -> None:
-        self._methods, self._codes = methods, codes
+    `with_files` adds to a fingerprint the files that its fit depends on; see `watched.py`.
+    """
+
+    def __init__(
+        self,
+        methods: Mapping[str, Method],
+        codes: Mapping[str, "Code"],
+        with_files: Callable[[str], str] = lambda fingerprint: fingerprint,
+    ) -> None:
+        self._methods, self._codes, self._with_files = methods, codes, with_files
         self._recipes: dict[str, str] = {}
         self._inner: dict[str, Inner] = {}
         for method in reversed([*methods.values()]):
@@ -81,6 +89,7 @@ class CellMaker:
                 *([INTERVAL_REVISION, problem.levels] if problem.levels else []),
                 *context_facts(method, problem, self._codes),
             )
+            fingerprint = self._with_files(fingerprint)
             is_costly = method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
             if inner == "spare" and problem.levels:  # its ensemble's intervals rest on them
                 inner = "needed"

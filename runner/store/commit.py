@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from ...schema import connect, refresh, transaction
+from ...schema import connect, refresh_apart, transaction
 from ..study.errors import RunError, StudyError
 from . import journal, plans, results
 from .journal import Batch
@@ -17,15 +17,26 @@ _TRANSACTION_BYTES = 64_000_000
 
 
 @contextmanager
-def writing(
-    db: Path, *, wait: float, create: bool = False, udfs: bool = False
-) -> Iterator[Connection]:
+def writing(db: Path, *, wait: float, create: bool = False) -> Iterator[Connection]:
     """A write connection, once all that was waiting has been committed."""
+    with _naming_a_full_disk(db), connect(db, write=True, create=create, wait=wait) as con:
+        _commit_files(con, journal.files(db))
+        journal.tidy(db)
+        yield con
+
+
+def update_statistics(
+    db: Path, wait: float, experiment: str = "", settled_only: bool = False
+) -> None:
+    """Those of every experiment. A broken measure is reported only for the one that is named."""
+    with _naming_a_full_disk(db):
+        refresh_apart(db, experiment=experiment, wait=wait, settled_only=settled_only)
+
+
+@contextmanager
+def _naming_a_full_disk(db: Path) -> Iterator[None]:
     try:
-        with connect(db, write=True, create=create, udfs=udfs, wait=wait) as con:
-            _commit_files(con, journal.files(db))
-            journal.tidy(db)
-            yield con
+        yield
     except (duckdb.OperationalError, duckdb.FatalException) as error:
         raise RunError(
             f"Cannot write to {db}: {str(error).splitlines()[0]}\n"
@@ -36,8 +47,9 @@ def writing(
 def commit_waiting(db: Path, wait: float) -> None:
     """For commands that go on to open the file by themselves."""
     if journal.files(db):
-        with writing(db, wait=wait, create=True, udfs=True) as con:
-            refresh(con, "")  # a broken measure is for its own run to report
+        with writing(db, wait=wait, create=True):
+            pass
+        update_statistics(db, wait)
 
 
 def _commit_files(con: Connection, paths: list[Path]) -> None:

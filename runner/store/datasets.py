@@ -1,17 +1,20 @@
 """A dataset and its splits as rows of the base tables, and back."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from ...data.dataset import Dataset, Feature
-from ..plan.splits import Splits
-from .rows import Connection, Row, select
+from ...schema.sources import literal
+from ..grouping import grouped
+from ..plan.splits import Repeat
+from .rows import Connection, Row, insert, insert_arrays, select
 
 # The fields of a dataset that are columns of `datasets`, as they are.
 _FACTS = (
     *("target", "unit", "credit", "origin", "synthetic", "restricted"),
-    *("group_column", "expert_column", "ordered"),
+    *("group_column", "expert_column", "ordered", "set_at_start"),
 )
 _SPARSE = ("started", "finished", "expert")  # numbers that a dataset may lack
 
@@ -53,27 +56,28 @@ def _with_nulls(values: Any) -> Any:
     return None if values is None else np.where(np.isnan(values), np.array(None), values).tolist()
 
 
-def split_rows(dataset: Dataset, splits: Splits) -> list[Row]:
-    """The dataset's own projects: any donors' come after them."""
-    size = len(dataset.effort)
-    reach = np.stack([splits.position, splits.train_from, splits.train_to], axis=2)[
-        :, :size
-    ].tolist()
+def split_rows(dataset: str, repeats: Iterable[Repeat]) -> list[Row]:
+    """One row for each repeat, with a list for each column: there may be millions of values."""
     return [
-        {
-            "dataset": dataset.name,
-            "repeat": repeat,
-            "project": project,
-            "fold": fold or None,
-            "position": position,
-            "train_from": start if fold else None,
-            "train_to": stop if fold else None,
-        }
-        for repeat, (folds, own) in enumerate(
-            zip(splits.fold[:, :size].tolist(), reach, strict=True), 1
-        )
-        for project, (fold, (position, start, stop)) in enumerate(zip(folds, own, strict=True), 1)
+        {"dataset": dataset, "repeat": number, **{n: v.tolist() for n, v in one._asdict().items()}}
+        for number, one in enumerate(repeats, 1)
     ]
+
+
+def insert_splits(con: Connection, experiment: str, rows: list[Row]) -> None:
+    if not (rows and isinstance(rows[0]["position"], list)):  # as a package has them, row by row
+        insert(con, "splits", [{**row, "experiment": experiment} for row in rows])
+        return
+    for own in grouped(rows, lambda row: row["dataset"]):
+        columns = {name: np.array([row[name] for row in own]) for name in Repeat._fields}
+        repeat, project = np.indices(columns["fold"].shape) + 1
+        insert_arrays(
+            con,
+            f"splits select {literal(experiment)}, {literal(own[0]['dataset'])}, repeat, project, "
+            "nullif(fold, 0), position, if(fold > 0, train_from, null), "
+            "if(fold > 0, train_to, null) from arrays",
+            **{n: v.ravel() for n, v in (columns | {"repeat": repeat, "project": project}).items()},
+        )
 
 
 def read_dataset(con: Connection, experiment: str, name: str) -> Dataset:

@@ -12,7 +12,9 @@ from ...data import Dataset
 from ..plan.fingerprint import digest
 from ..plan.problem import Problem
 from ..plan.schemes import scheme_of
+from ..plan.splits import Repeat
 from ..study.methods import Ensemble, Method
+from ..user_code.files import bytes_digest
 from .datasets import dataset_row, project_columns, project_rows, split_rows
 from .plans import Document
 from .rows import Row
@@ -30,7 +32,7 @@ def outline(plan: "Plan", db: Path) -> Document:
             {
                 "description": study.description,
                 "study": file.text,
-                "origin": origin if isinstance(origin, str) else _relative(origin, db),
+                "origin": origin if isinstance(origin, str) else relative(origin, db),
                 "seed": study.seed,
                 "scheme": study.validation.scheme,
                 "validation": scheme_of(study.validation).description(),
@@ -63,7 +65,8 @@ def outline(plan: "Plan", db: Path) -> Document:
     shown = [project_columns(dataset) for dataset in plan.datasets]
     definition = {
         "study": file.keys(),
-        "folders": [_relative(folder, db) for folder in file.folders if isinstance(origin, Path)],
+        "folders": [relative(folder, db) for folder in file.folders if isinstance(origin, Path)],
+        "modules": _modules(plan, db),
     }
     rows["experiments"][0]["definition"] = json.dumps(
         {**definition, "digest": digest(rows, shown, definition)}
@@ -74,11 +77,31 @@ def outline(plan: "Plan", db: Path) -> Document:
 def document(plan: "Plan", db: Path) -> Document:
     rows = outline(plan, db)
     rows["projects"] = [row for dataset in plan.datasets for row in project_rows(dataset)]
-    rows["splits"] = [row for one in plan.problems for row in split_rows(one.dataset, one.splits)]
+    rows["splits"] = [row for one in plan.problems for row in _split_rows(one)]
     return rows
 
 
-def _relative(path: Path, db: Path) -> str:
+def _split_rows(problem: Problem) -> list[Row]:
+    """The dataset's own projects: any donors' come after them."""
+    size = len(problem.dataset.effort)
+    columns = (getattr(problem.splits, name)[:, :size] for name in Repeat._fields)
+    return split_rows(problem.dataset.name, map(Repeat, *columns))
+
+
+def _modules(plan: "Plan", db: Path) -> dict[str, list[str]]:
+    """For `export`: each of the user's modules by its place in a package, as file and digest."""
+    return {
+        name.replace(".", "/") + ("/__init__.py" if Path(file).stem == "__init__" else ".py"): [
+            relative(Path(file).resolve(), db),
+            bytes_digest(source),
+        ]
+        for code in plan.codes.values()
+        for name, (file, source) in code.sources.items()
+        if file
+    }
+
+
+def relative(path: Path, db: Path) -> str:
     folder = db.resolve().parent
     return (
         Path(os.path.relpath(path, folder)).as_posix() if path.drive == folder.drive else str(path)

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from ...messages import counted, listed, suggestion
 from ...schema import invalidate
+from ..grouping import grouped
 from ..study.errors import StudyError
+from . import checksums
+from .datasets import insert_splits
 from .rows import AMONG, Connection, Row, among, insert, select
 
 Document = dict[str, list[Row]]  # each of the plan's tables, and its rows
@@ -102,9 +105,7 @@ def write(con: Connection, name: str, rows: Document) -> None:
     for table in PLAN_TABLES:
         condition, values = conditions.get(table, ("true", []))
         con.execute(f"delete from {table} where experiment = ? and {condition}", [name, *values])
-        insert(con, table, [{**row, "experiment": name} for row in rows[table]])
-    if imported:
-        bind_imported(con, name)
+    insert_plan(con, name, rows)
     new = rows["experiments"][0]
     if (
         old is None
@@ -117,14 +118,26 @@ def write(con: Connection, name: str, rows: Document) -> None:
             invalidate(con, name, dataset)
 
 
+def insert_plan(con: Connection, name: str, rows: Document) -> None:
+    for table in PLAN_TABLES:
+        if table == "splits":
+            insert_splits(con, name, rows[table])
+        else:
+            insert(con, table, [{**row, "experiment": name} for row in rows[table]])
+    if stored_cells(con, name, imported=True):
+        bind_imported(con, name)
+    checksums.sign_plan(con, name)
+
+
 def move(con: Connection, moves: Sequence[list[str]]) -> None:
-    """Give cells the fingerprints that a rerun found for them, unless a run has done so since."""
-    for experiment, dataset, method, old, new in moves:
-        con.execute(
-            "update cells set fingerprint = ? "
-            "where experiment = ? and dataset = ? and method = ? and fingerprint = ?",
-            [new, experiment, dataset, method, old],
-        )
+    """Give cells the fingerprints that fitting found for them, unless a run has done so since."""
+    for own in grouped(moves, lambda move: move[0]):
+        with checksums.changing_plan(con, own[0][0]):
+            con.executemany(
+                "update cells set fingerprint = $5 "
+                "where experiment = $1 and dataset = $2 and method = $3 and fingerprint = $4",
+                own,
+            )
     for experiment, dataset in {(move[0], move[1]) for move in moves}:
         invalidate(con, experiment, dataset)
 

@@ -10,17 +10,25 @@ from .rows import AMONG, Connection, among, insert, insert_arrays, select
 
 RESULT_TABLES = ("predictions", "prediction_intervals", "inner_predictions", "choices", "results")
 # The fields of a result that are columns of `results`, as they are.
-_FACTS = ("fingerprint", "run_id", "error", "traceback", "has_inner", "seconds")
+_FACTS = ("fingerprint", "run_id", "error", "traceback", "has_inner", "seconds", "base")
+_FILE = ("path", "is_read", "state")
 
 
 def insert_results(con: Connection, results: list[Result]) -> None:
     if not results:
         return
     first = con.execute("select coalesce(max(result_id), 0) + 1 from results").fetchall()[0][0]
+    for table in RESULT_TABLES:  # what is left of a result that another program deleted in part
+        con.execute(f"delete from {table} where result_id >= {first}")
     numbered = dict(enumerate(results, first))
     facts = (*_FACTS, "digest", "computed_at", "levels")
     rows = [
-        {"result_id": number, "needs": list(one.needs), **{n: getattr(one, n) for n in facts}}
+        {
+            "result_id": number,
+            "needs": list(one.needs),
+            "files": [dict(zip(_FILE, file, strict=True)) for file in one.files],
+            **{n: getattr(one, n) for n in facts},
+        }
         for number, one in numbered.items()
     ]
     insert(con, "results", rows)
@@ -118,6 +126,7 @@ def load_results(con: Connection, fingerprints: Collection[str]) -> dict[str, Re
             high=row["high"].reshape(shape),
             choices=choices[row["result_id"]],
             needs={member: digests[member] for member in row["needs"] if member in digests},
+            files=[tuple(file.values()) for file in row["files"]],
             computed_at=row["computed_at"].isoformat(),
         )
     return loaded

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ...schema import invalidate
 from ..compute.result import Result
+from ..plan.watched import Watched
+from .checksums import sign_results
 from .result_rows import RESULT_TABLES, insert_inner, insert_results, load_results
 from .rows import AMONG, Connection, among
 
@@ -28,9 +30,10 @@ class StoredResults(NamedTuple):
     """The database, as those who must not import it ask for results."""
 
     con: Connection
+    ignored: Collection[str] = ()
 
     def states(self, fingerprints: Collection[str]) -> dict[str, State]:
-        return states(self.con, fingerprints)
+        return states(self.con, set(fingerprints).difference(self.ignored))
 
     def load(self, fingerprints: Collection[str]) -> dict[str, Result]:
         return load_results(self.con, fingerprints)
@@ -73,9 +76,27 @@ def delete(con: Connection, fingerprints: Collection[str]) -> None:
         con.execute(f"delete from {table} where result_id in ({ids})", [among(fingerprints)])
 
 
+def with_dependants(con: Connection, fingerprints: set[str]) -> set[str]:
+    return fingerprints | _dependants(con, fingerprints)
+
+
+def discard(con: Connection, fingerprints: Collection[str]) -> None:
+    delete(con, fingerprints)
+    invalidate_cells(con, fingerprints)
+
+
+def watched(con: Connection) -> list[Watched]:
+    """The files of each result of the user's code, the oldest first."""
+    text = "select fingerprint, base, files from results where base is not null order by result_id"
+    return [
+        Watched(fingerprint, base, [tuple(file.values()) for file in files])
+        for fingerprint, base, files in con.execute(text).fetchall()
+    ]
+
+
 def _store_wave(con: Connection, results: list[Result]) -> set[str]:
     stored = states(con, {name for one in results for name in (one.fingerprint, *one.needs)})
-    fresh, moved = [], set()
+    fresh, moved, completed = [], set(), set()
     for result in results:
         old = stored.get(result.fingerprint)
         if any(
@@ -94,6 +115,7 @@ def _store_wave(con: Connection, results: list[Result]) -> set[str]:
                 insert_inner(con, result, old.result_id)
                 text = "update results set has_inner = true, traceback = ? where result_id = ?"
                 con.execute(text, [result.traceback, old.result_id])
+                completed.add(result.fingerprint)
             else:  # a learner that does not repeat itself: keep outer and inner together
                 fresh.append(result)
                 moved.add(result.fingerprint)
@@ -101,6 +123,7 @@ def _store_wave(con: Connection, results: list[Result]) -> set[str]:
     written = {result.fingerprint for result in fresh}
     delete(con, outdated | (written & stored.keys()))
     insert_results(con, fresh)
+    sign_results(con, written | completed)
     return written | outdated
 
 

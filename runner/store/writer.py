@@ -1,18 +1,21 @@
 """How a run stores its work. It opens the database only for moments, and goes on without it."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import wait as wait_for
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ...messages import say
-from ...schema import LockedError, connect, is_stale, refresh, refresh_apart, waiting_folder
+from ...schema import LockedError, connect, interrupt, is_stale, waiting_folder
 from ..compute.result import Result, now
 from ..study.errors import RunError
 from . import journal
-from .commit import writing
+from .commit import update_statistics, writing
 from .rows import Connection, Row
 
 T = TypeVar("T")
@@ -26,7 +29,7 @@ class Writer:
         self.db, self._run, self._wait = db, run, wait
         self.experiment: str = run["experiment"]
         self._holder: str | None = None
-        self._next_commit = 0.0
+        self._ended = threading.Event()
 
     def keep(self, results: Sequence[Result] = (), **changes: Any) -> None:
         """Put results, or a change to the plan, safely on disk."""
@@ -40,22 +43,24 @@ class Writer:
                 "Finished cells are kept; the same command resumes the run."
             ) from None
 
-    def commit_if_due(self, read: Callable[[Connection], None]) -> None:
-        """Commit what is waiting unless the file is taken, and let the caller read it."""
-        start = time.monotonic()
-        # Loaded while the workers are busy, and not once the file is held.
-        from ...schema.udfs import functions  # noqa: F401
+    @contextmanager
+    def committing(self, read: Callable[[Connection], None]) -> Iterator[Future[None]]:
+        """Commit every few seconds from another thread, which lets `read` see the file each time.
 
-        if start < self._next_commit or not journal.files(self.db):
-            return
-        try:
-            with writing(self.db, wait=0.2, create=True) as con:
-                read(con)
-            refresh_apart(self.db, settled_only=True, wait=1)
-            self._holder = None
-        except LockedError as error:
-            self._report_holder(error)
-        self._next_commit = _after(start, COMMIT_SECONDS, 3)
+        The future is done early only if that thread has failed.
+        """
+        with ThreadPoolExecutor(1) as thread:
+            commits = thread.submit(self._commit_regularly, read)
+            try:
+                yield commits
+                self._ended.set()
+                commits.result()
+            except BaseException:
+                self._ended.set()
+                while wait_for([commits], 0.05).not_done:
+                    interrupt()
+                self._commit_if_quick()
+                raise
 
     def finish(self, last: Callable[[Connection], T]) -> T:
         """Commit everything, call `last` and update the rankings, waiting if need be."""
@@ -66,10 +71,10 @@ class Writer:
         wait = min(self._wait, 2)
         while True:
             try:
-                with writing(self.db, wait=wait, create=True, udfs=True) as con:
+                with writing(self.db, wait=wait, create=True) as con:
                     answer = last(con)
-                    refresh(con, self.experiment)
-                    return answer
+                update_statistics(self.db, wait, self.experiment)
+                return answer
             except LockedError as error:
                 if wait >= self._wait:
                     raise RunError(
@@ -79,25 +84,28 @@ class Writer:
                 say(f"{error}\nWaiting up to {self._wait:g} s for it.")
                 wait = self._wait
 
-    @contextmanager
-    def committing_if_stopped(self) -> Iterator[None]:
+    def _commit_regularly(self, read: Callable[[Connection], None]) -> None:
+        pause = 0.0
+        while not self._ended.wait(pause):
+            start = time.monotonic()
+            try:
+                if journal.files(self.db):
+                    with writing(self.db, wait=0.2, create=True) as con:
+                        read(con)
+                    self._holder = None
+                    if not self._ended.is_set():
+                        update_statistics(self.db, 2, settled_only=True)
+            except LockedError as error:
+                if self._holder != str(error):
+                    folder = waiting_folder(self.db)
+                    say(f"{error}\nThe run goes on, keeping its results in {folder}.")
+                self._holder = str(error)
+            # Slow commits are made less often, so that they take a small share of the run.
+            pause = min(max(3 * (time.monotonic() - start), COMMIT_SECONDS), 3 * COMMIT_SECONDS)
+
+    def _commit_if_quick(self) -> None:
         """Whatever a stopped run cannot commit at once is safe where it is."""
-        try:
-            yield
-        except (KeyboardInterrupt, RunError):
-            with suppress(Exception):
-                if 0 < sum(path.stat().st_size for path in journal.files(self.db)) < QUICK_BYTES:
-                    with writing(self.db, wait=0, create=True):
-                        pass
-            raise
-
-    def _report_holder(self, error: LockedError) -> None:
-        if self._holder != str(error):
-            say(f"{error}\nThe run goes on, keeping its results in {waiting_folder(self.db)}.")
-        self._holder = str(error)
-
-
-def _after(start: float, least: float, ratio: float) -> float:
-    """When to do again what began at `start`, so that it takes a small share of the run."""
-    end = time.monotonic()
-    return end + max(least, min(ratio * (end - start), 3 * least))
+        with suppress(Exception):
+            if 0 < sum(path.stat().st_size for path in journal.files(self.db)) < QUICK_BYTES:
+                with writing(self.db, wait=0, create=True):
+                    pass

@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from importlib import import_module, metadata
 from importlib.util import find_spec, resolve_name
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -24,6 +24,7 @@ import numpy as np
 
 from ...estimators import registry
 from .finder import is_users
+from .state import CONTAINERS, GENERATORS
 
 _BOOKKEEPING = {
     *("__dict__", "__doc__", "__firstlineno__", "__module__", "__slotnames__", "__weakref__"),
@@ -31,6 +32,7 @@ _BOOKKEEPING = {
 }
 _MODULE_BOOKKEEPING = {*vars(ModuleType("")), "__builtins__", "__cached__", "__file__", "__path__"}
 _RANDOMNESS = re.compile("rand|rng|seed|shuffl|sampl(?!e_weight)|secrets|uuid|getattr", re.I)
+_USES = ("predict", "transform")
 _BY_COMPUTED_NAME = {"eval", "exec", "getattr", "globals", "vars"}
 
 
@@ -80,7 +82,10 @@ class CodeDigest:
     def __init__(self, estimator: Any) -> None:
         self.packages: dict[str, str] = {}
         self.homes: set[str] = set()  # the user's modules that define something reached
-        self.generators: list[Any] = []
+        self.mutables: list[Any] = []  # all that is reached and that a fit could change
+        self.estimators: list[Any] = []
+        self._strings: set[str] = set()
+        self._docstrings: set[str | None] = set()
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, Any]] = {}
         self._modules: dict[str, ModuleType] = {}
@@ -96,7 +101,20 @@ class CodeDigest:
         """False only where nothing that it can reach could draw a random number."""
         known = self.packages.keys() <= {"numpy", "sklearn"}
         named = any(map(_RANDOMNESS.search, self._names))
-        return not known or named or self._reaches_seed or bool(self.generators)
+        has_generator = any(isinstance(value, GENERATORS) for value in self.mutables)
+        return not known or named or self._reaches_seed or has_generator or self.imports_by_name
+
+    @property
+    def imports_by_name(self) -> bool:
+        """Whether the code may reach modules that this digest cannot know of."""
+        return bool(self._names & {"import_module", "__import__", "modules"})
+
+    @property
+    def file_names(self) -> set[str]:
+        """Whatever could be a file's name in the strings that are reached, such as in SQL."""
+        texts = [text for text in self._strings - self._docstrings if len(text) < 2000]
+        words = {word for text in texts for word in (text, *re.split(r"[\s'\"(),;=]+", text))}
+        return {word for word in words if re.fullmatch(r"[^\n\0]*\w\.[a-zA-Z]\w{0,11}", word)}
 
     def _add(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
@@ -104,17 +122,20 @@ class CodeDigest:
     def _visit(self, value: Any) -> None:
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
             self._add(value)
+            self._strings.update([value] if type(value) is str else ())
         elif type(value) is tuple:
             self._add("tuple", len(value))
             for item in value:
                 self._visit(item)
         elif type(value) in (set, frozenset):
             self._add("set", sorted(CodeDigest(item).digest for item in value))
+            self.mutables += [value] if type(value) is set else []
         elif id(value) in self._seen:
             self._add("again", self._seen[id(value)][0])
         else:
             self._seen[id(value)] = (len(self._seen), value)  # held, so that its id stays its own
             self._reaches_seed |= _may_be_random(value)
+            self.mutables += [value] if isinstance(value, CONTAINERS) else []
             self._visit(self._parts(value))
 
     def _parts(self, value: Any) -> tuple[Any, ...]:
@@ -125,6 +146,7 @@ class CodeDigest:
         if isinstance(value, ModuleType):
             if self._owned(value.__name__):
                 self._modules[value.__name__] = value
+                self.mutables.append(vars(value))
             return ("module", value.__name__)
         if isinstance(value, CodeType):
             names = (value.co_names, value.co_varnames, value.co_freevars)
@@ -134,6 +156,7 @@ class CodeDigest:
         if isinstance(value, type):
             if not self._owned(value.__module__):
                 return (value.__module__, value.__qualname__)
+            self.mutables.append(value)
             members = sorted(item for item in vars(value).items() if item[0] not in _BOOKKEEPING)
             return (value.__qualname__, type(value), value.__bases__, *members)
         if isinstance(value, property):
@@ -148,12 +171,13 @@ class CodeDigest:
         kind = type(value)
         if value is random.random.__self__ or value is np.random.rand.__self__:  # type: ignore
             return (kind,)  # these two are seeded before every fit
-        if isinstance(value, random.Random | np.random.RandomState | np.random.BitGenerator):
+        if isinstance(value, GENERATORS):
             if isinstance(value, random.SystemRandom):
                 return (kind,)
-            self.generators.append(value)
+            self.mutables.append(value)
         if hasattr(kind, "rvs") and hasattr(value, "_random_state"):  # SciPy's copy of NumPy's
             return (kind, getattr(value, "name", None), getattr(value, "_ctor_param", None))
+        self._note_instance(value)
         wrapped = getattr(value, "__wrapped__", None) if callable(value) else None
         if wrapped and kind.__module__.startswith("numba."):  # its state is what it has compiled
             return (kind, wrapped)
@@ -168,6 +192,18 @@ class CodeDigest:
             return (kind, reduced, wrapped, *held)
         return (wrapped, *(tuple(it) if isinstance(it, Iterator) else it for it in reduced))
 
+    def _note_instance(self, value: Any) -> None:
+        kind = type(value)
+        is_estimator = hasattr(kind, "fit") and any(hasattr(kind, it) for it in _USES)
+        if is_estimator:
+            self.estimators.append(value)
+        if isinstance(value, PurePath):
+            self._strings.add(str(value))
+        # Other libraries' objects, such as loggers, are theirs to keep as they like.
+        holds_data = kind.__module__.partition(".")[0] in ("argparse", "pandas", "types")
+        if hasattr(value, "__dict__") and (is_estimator or holds_data or _is_own(kind.__module__)):
+            self.mutables.append(vars(value))
+
     def _owned(self, module: str) -> bool:
         package = module.partition(".")[0]
         if _is_own(module):
@@ -179,16 +215,19 @@ class CodeDigest:
         return False
 
     def _function(self, function: FunctionType) -> tuple[Any, ...]:
-        closure = []
+        closure, cells = [], []
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # not yet assigned
                 closure.append(cell.cell_contents)
+                cells.append(cell)
         scope = function.__globals__
         if not self._owned(scope.get("__name__", "__main__")):
             # A library's decorator may be holding one of the user's functions.
             held = (item for item in closure if isinstance(item, FunctionType))
             variants = getattr(function, "registry", None)  # those of singledispatch
             return (scope.get("__name__"), function.__qualname__, variants, *held)
+        self.mutables += [scope, *cells]
+        self._docstrings.add(function.__doc__)
         used, imported = set(), []
         for code in _nested(function.__code__):
             self._names.update(code.co_names)

@@ -7,7 +7,7 @@ it travels with the work to machines that do not have the file.
 import linecache
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import decode_source, spec_from_file_location
@@ -31,6 +31,7 @@ def is_users(name: str, file: str | None) -> bool:
 
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
+        FINDER.executed.add((fullname, FINDER.sources[fullname]))
         text = decode_source(FINDER.sources[fullname][1])
         linecache.cache[self.path] = (len(text), None, text.splitlines(True), self.path)
         return compile(text, self.path, "exec", dont_inherit=True)
@@ -41,12 +42,26 @@ class _Finder(MetaPathFinder):
 
     def __init__(self) -> None:
         self.sources: Sources = {}
+        self.executed: set[tuple[str, tuple[str | None, bytes]]] = set()
 
     def install(self, folders: Sequence[str], sources: Sources) -> None:
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
         sys.path[:0] = [folder for folder in folders if folder not in sys.path]
         self.sources.update(sources)
+
+    def loaded(self) -> set[str]:
+        return self.sources.keys() & sys.modules.keys()
+
+    def unload(self, names: Iterable[str] | None = None, keep: Container[str] = ()) -> None:
+        """Forget these modules, or all, and their text unless it is to be kept."""
+        for name in list(self.sources if names is None else names):
+            module = sys.modules.pop(name, None)
+            package, _, attribute = name.rpartition(".")
+            if module and getattr(sys.modules.get(package), attribute, None) is module:
+                delattr(sys.modules[package], attribute)
+            if name not in keep:
+                del self.sources[name]
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None

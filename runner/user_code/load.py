@@ -3,8 +3,8 @@
 import pickle
 import sys
 import traceback
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -17,6 +17,8 @@ from ..study.errors import RunError, StudyError
 from ..study.steps import PYTHON_OBJECT, Role, Step
 from .digest import CodeDigest, package_version
 from .finder import FINDER, Sources, is_users
+from .fitted import learned_attribute
+from .state import snapshot
 
 
 @dataclass(frozen=True)
@@ -26,21 +28,26 @@ class Code:
     digest: str
     pickled: bytes  # for the trip to a worker only; never stored
     packages: dict[str, str]
-    has_generators: bool
     is_random: bool
     needs: Needs
-    folders: tuple[str, ...] = ()
-    sources: Sources = field(default_factory=dict)
+    folders: tuple[str, ...]
+    sources: Sources  # the user's modules that had been imported; none for a Python object
+    file_names: set[str]
+    imports_by_name: bool
 
-    def load(self) -> tuple[Any, list[Any]]:
-        """The estimator, and the random generators that its code can reach."""
+    def covers(self, module: str) -> bool:
+        """Whether the digest has all that the estimator can use of one of the user's modules."""
+        return module in self.sources and not self.imports_by_name
+
+    def load(self) -> tuple[Any, Callable[[], None]]:
+        """The estimator, and a function that undoes what a fit has left in the user's code."""
         FINDER.install(self.folders, self.sources)
         for package, version in self.packages.items():
             found = package_version(package) if find_spec(package) else "none"
             if found != version:
                 raise RunError(f"A worker has {package} {found}, but this machine has {version}.")
         estimator = pickle.loads(self.pickled)
-        return estimator, CodeDigest(estimator).generators if self.has_generators else []
+        return estimator, snapshot(CodeDigest(estimator).mutables)
 
 
 def pack(steps: Sequence[Step], folders: tuple[str, ...], by_path: bool) -> list[Code | str]:
@@ -66,6 +73,13 @@ def pack(steps: Sequence[Step], folders: tuple[str, ...], by_path: bool) -> list
 
 def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
     reach = CodeDigest(estimator)
+    for reached in reach.estimators:
+        if name := learned_attribute(reached):
+            raise StudyError(
+                f"holds a {type(reached).__name__} that seems to be fitted already (see its "
+                f"{name}), perhaps on the projects that it would be tested on. Give the class, or "
+                "an object as its constructor made it. Load a model of other projects inside fit."
+            )
     homes = [sys.modules[name] for name in reach.homes - {"__main__"} if name in sys.modules]
     by_value = [] if by_path else homes
     for module in by_value:
@@ -81,11 +95,12 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
         digest,
         pickled,
         reach.packages,
-        bool(reach.generators),
         reach.is_random,
         Needs.of(estimator, is_users=bool(reach.homes)),
         folders,
-        dict(FINDER.sources),
+        dict(FINDER.sources) if by_path else {},
+        reach.file_names,
+        reach.imports_by_name,
     )
 
 
@@ -97,7 +112,7 @@ def _located(error: BaseException) -> str:
 
 
 def _constructed(use: Any, settings: dict[str, Any], role: Role | None) -> Any:
-    from sklearn.base import clone
+    from sklearn.base import BaseEstimator, clone, is_regressor
 
     from ...estimators.sklearn_api.external import drops_rows, ignored_sampler
 
@@ -108,6 +123,8 @@ def _constructed(use: Any, settings: dict[str, Any], role: Role | None) -> Any:
     # Checked before anything is called: `use` is not a way to run an arbitrary function.
     if role != "learner" and drops_rows(found):
         needs = []
+    if isinstance(found, BaseEstimator) and role == "learner" and is_regressor(found):
+        needs = ["fit"]  # some, such as StackingRegressor, hide `predict` until they are fitted
     if not all(hasattr(found, name) for name in needs):
         raise StudyError(
             f'uses "{use}", which is not a {role or "scikit-learn estimator"}: it must be a class '

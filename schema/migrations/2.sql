@@ -5,6 +5,7 @@ alter table experiments add measures varchar[];
 alter table experiments add control varchar;
 alter table experiments add rope double not null default 0.01;
 alter table experiments add levels double[] not null default [];
+alter table experiments add checksum varchar;
 -- Format 1 knew one rule for wins, and its experiments keep the ranking that they had.
 update experiments set direction = 'measure';
 
@@ -14,12 +15,17 @@ alter table datasets add expert_column varchar;
 alter table datasets add ordered boolean not null default false;
 alter table datasets add donors varchar[] not null default [];
 alter table datasets add is_donor boolean not null default false;
+alter table datasets add set_at_start boolean not null default false;
 
 alter table projects add texts varchar[];
 alter table projects add group_name varchar;
 alter table projects add expert double;
 
 alter table results add levels double[] not null default [];
+alter table results add base varchar;
+alter table results add files struct(path varchar, is_read boolean, state varchar)[]
+    not null default [];
+alter table results add checksum varchar;
 
 create table prediction_intervals (
     result_id integer not null,

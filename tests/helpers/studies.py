@@ -1,5 +1,6 @@
 """Small made-up studies, and the command line, for tests of the runner."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+import pytest
 
 from effortdb import runner
 from effortdb.runner.compute.engine import predict, whole
@@ -45,8 +47,7 @@ class Mean(BaseEstimator):
         return self
 
     def predict(self, x):
-        flag = HERE / "trouble"
-        trouble = self.trouble or (flag.exists() and flag.read_text())
+        trouble = self.trouble or os.environ.get("TROUBLE")  # which no fingerprint covers
         if trouble == "shift":
             return np.full(len(x), self.value_ + 10)
         if trouble and x[0, 0] == 103:
@@ -130,6 +131,17 @@ def effortdb(folder, *words, **options):
 def start(folder, *words, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([*COMMAND, *words], cwd=folder, text=True, **{**pipes, **options})
+
+
+def full_disk(size):
+    """For `preexec_fn`: no file can grow beyond this many bytes."""
+    resource = pytest.importorskip("resource", reason="Windows has no limit on a file's size")
+
+    def fill():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return fill
 
 
 def until(condition, seconds=120):

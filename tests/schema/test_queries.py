@@ -134,9 +134,9 @@ def test_mistakes_get_a_short_message(text, message):
 
 
 def test_a_write_is_whole_or_absent():
-    with pytest.raises(schema.DatabaseError):
-        schema.query("delete from predictions; from nowhere", write=True)
-    assert value("count(*) from predictions") == 200
+    with pytest.raises(schema.DatabaseError, match="nowhere"):
+        schema.query("update experiments set alpha = 0.5; from nowhere", write=True)
+    assert value("max(alpha) from experiments") == 0.05
 
 
 def test_statistics_follow_a_write():

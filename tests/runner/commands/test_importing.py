@@ -99,7 +99,7 @@ def test_a_faulty_import_is_refused_by_name(db, change, message):
     assert everything(db, "study") == before
 
 
-def test_importing_again_replaces_and_a_refused_file_makes_no_database(tmp_path):
+def test_importing_again_needs_replace_and_a_refused_file_makes_no_database(tmp_path):
     db = tmp_path / "effort.duckdb"
     with pytest.raises(StudyError, match="must be above 0"):
         runner.import_predictions(experts().assign(actual=0), db, experiment="e")
@@ -108,6 +108,10 @@ def test_importing_again_replaces_and_a_refused_file_makes_no_database(tmp_path)
         frame = experts().assign(
             project=list("lkjihgfedcba"), predicted=lambda f, k=factor: f.actual * k
         )
+        if factor == 3:
+            with pytest.raises(StudyError, match=r"imported before, with other values.*--replace"):
+                runner.import_predictions(frame, db, experiment="e")
+        runner.import_predictions(frame, db, experiment="e", replace=factor == 3)
         runner.import_predictions(frame, db, experiment="e")
         assert rows(db, "select mmre from measures") == [(pytest.approx(factor - 1),)]
     assert rows(db, "select label from estimates where project = 1") == [("l",)]
@@ -186,9 +190,9 @@ def test_a_package_names_its_versions_but_holds_no_other_study(db):
     )
 
 
-def test_a_package_merges_without_overwriting_results_that_came_out_differently(db):
+def test_a_package_merges_without_overwriting_results_that_came_out_differently(db, monkeypatch):
     package, theirs = runner.export(db.with_name("package"), db), everything(db, "study")
-    db.with_name("trouble").write_text("shift")
+    monkeypatch.setenv("TROUBLE", "shift")
     runner.rerun(db, method="Mean", jobs=1)
     ours = everything(db, "study")
     with pytest.raises(StudyError, match='different experiment named "study"'):

@@ -134,10 +134,10 @@ members = ["1nn", "abe0"]
 """
 
 
-def test_rerunning_a_member_recomputes_its_dependants_and_nothing_else(tmp_path):
+def test_rerunning_a_member_recomputes_its_dependants_and_nothing_else(tmp_path, monkeypatch):
     db = run(write_study(tmp_path, ENSEMBLES)).db
     before, old = stamps(db), predictions(db)
-    (tmp_path / "trouble").write_text("shift")
+    monkeypatch.setenv("TROUBLE", "shift")
     changes = runner.rerun(db, method="mine", jobs=1).set_index("method")
     assert recomputed(before, stamps(db)) == {"mine", "with", "above"}
     assert changes.largest_move.to_dict() == pytest.approx({"mine": 10, "with": 5, "above": 2.5})

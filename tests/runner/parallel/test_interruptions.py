@@ -2,14 +2,24 @@
 
 import os
 import random
-import resource
 import shutil
 import signal
 import time
 
 import psutil
 import pytest
-from studies import effortdb, fits, is_alive, predictions, rows, run, start, until, write_study
+from studies import (
+    effortdb,
+    fits,
+    full_disk,
+    is_alive,
+    predictions,
+    rows,
+    run,
+    start,
+    until,
+    write_study,
+)
 
 KILLS = int(os.environ.get("EFFORTDB_KILLS", "3"))
 FACTORS = [1 + step / 100 for step in range(12)]
@@ -114,11 +124,7 @@ def test_a_full_disk_is_named_and_leaves_a_sound_file(tmp_path, unbroken, begun,
     write_study(tmp_path, BODY)
     size = limit if isinstance(limit, int) else begun.stat().st_size
 
-    def fill():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    done = effortdb(tmp_path, "run", "study.toml", preexec_fn=fill)
+    done = effortdb(tmp_path, "run", "study.toml", preexec_fn=full_disk(size))
     assert "Traceback" not in done.stderr
     if isinstance(limit, int):  # at the larger limit, the log beside the file may hold it all
         assert done.returncode == 1

@@ -166,17 +166,17 @@ def test_a_rerun_of_edited_code_lands_after_a_holder_lets_go(tmp_path):
     assert predictions(db) == {("ours", "Largest"): [5.0] * 12}
 
 
-def test_a_shared_member_that_moves_leaves_no_ensemble_stale(tmp_path, capsys):
+def test_a_shared_member_that_moves_leaves_no_ensemble_stale(tmp_path, capsys, monkeypatch):
     members = '[[grids]]\nlearners = ["1nn", "mine:Mean"]\n'
     other = write_study(
         tmp_path, members + '[[ensembles]]\nname = "e"\nmembers = ["1nn", "Mean"]', "other"
     )
     db = run(other).db
     run(write_study(tmp_path, members))
-    (tmp_path / "trouble").write_text("shift")
+    monkeypatch.setenv("TROUBLE", "shift")
     runner.rerun(db, experiment="study", method="Mean", jobs=1)
     assert '1 cell of "other" rested on what moved' in capsys.readouterr().err
     assert ("ours", "e") not in predictions(db)
     assert run(other).computed == 1
-    (tmp_path / "trouble").unlink()
+    monkeypatch.delenv("TROUBLE")
     assert runner.rerun(db, method="Mean", jobs=1).outcome.tolist() == ["moved"] * 3

@@ -167,16 +167,15 @@ def test_a_failing_learner_fails_only_its_own_cell(tmp_path):
     assert "no such luck" in effortdb(tmp_path, "status").stdout
 
 
-def test_rerun_retries_failures_and_a_failed_rerun_keeps_the_earlier_result(tmp_path):
+def test_rerun_retries_failures_and_a_failed_rerun_keeps_the_earlier_result(tmp_path, monkeypatch):
     study = write_study(
         tmp_path, TWO + '\n[[ensembles]]\nname = "blend"\nmembers = ["Mean", "1nn"]'
     )
-    trouble = tmp_path / "trouble"
-    trouble.write_text("raise")
+    monkeypatch.setenv("TROUBLE", "raise")
     outcome = run(study)
     db = outcome.db
     assert [failure.method for failure in outcome.failures] == ["Mean", "blend"]
-    trouble.unlink()
+    monkeypatch.delenv("TROUBLE")
     assert run(study).computed == 0
     retried = runner.rerun(db, failed=True, jobs=1)
     assert dict(zip(retried.method, retried.outcome, strict=True)) == {
@@ -185,11 +184,11 @@ def test_rerun_retries_failures_and_a_failed_rerun_keeps_the_earlier_result(tmp_
     }
     good = predictions(db)
 
-    trouble.write_text("raise")
+    monkeypatch.setenv("TROUBLE", "raise")
     done = effortdb(tmp_path, "rerun", "--method", "Mean")
     assert (done.returncode, "the earlier result is kept" in done.stdout) == (1, True)
     assert predictions(db) == good
-    trouble.unlink()
+    monkeypatch.delenv("TROUBLE")
     source = tmp_path / "mine.py"
     source.write_text(source.read_text().replace("np.mean(y)", "np.nothing(y)"))
     assert runner.rerun(db, method="Mean", jobs=1).outcome.tolist() == ["failed", "failed"]
