@@ -108,6 +108,20 @@ def shortlist() -> Cost:
     return call(partial(work, alpha=0.05, design="oneway", seed=1)).scaled(80, 499)
 
 
+def refreshed(projects: int, methods: int, datasets: int = 1, repeats: int = 1) -> Cost:
+    """All statistics of a 10-fold study with a control, in a fresh process."""
+    random, data, splits = np.random.default_rng(0), {}, {}
+    for seed in range(datasets):
+        actual, predicted = made_up(projects, methods, seed)
+        data[f"d{seed}"] = actual, {m: np.tile(p, (repeats, 1)) for m, p in predicted.items()}
+        folds = (random.permutation(projects) % 10 + 1 for _ in range(repeats))
+        splits[f"d{seed}"] = [(fold, np.arange(projects), 0, projects) for fold in folds]
+    with tempfile.TemporaryDirectory() as folder:
+        db = filled(Path(folder, "a.duckdb"), data, refresh=False, splits=splits, control="m1")
+        code = "import sys; from effortdb import schema; schema.refresh_apart(sys.argv[1])"
+        return command([sys.executable, "-c", code, db])
+
+
 def statistics(projects: int, methods: int) -> Iterator[Case]:
     rows, size = errors(projects, methods), f"{methods} methods x {projects} projects"
     peer = {"SciPy": partial(wilcoxon_loop, (projects,), methods, 1)}
@@ -120,7 +134,7 @@ def statistics(projects: int, methods: int) -> Iterator[Case]:
     for name, work in {
         "Scott-Knott": partial(grouping.scott_knott, rows, 0.05, "blocked"),
         "Cliff's delta and ESD": partial(grouping.cliff_groups, rows),
-        "guessing": partial(guessing.guess, rows[:1], split, False, 1, 1),
+        "guessing": partial(guessing.guess, rows[0], split, False, 1, 1),
     }.items():
         yield Case(f"{name}, {size}", partial(call, work))
 
@@ -131,6 +145,14 @@ def cases() -> Iterator[Case]:
     yield Case(
         "win/tie/loss, COMBA's shape", win_tie_loss, {"SciPy": partial(wilcoxon_loop, COMBA, 81, 5)}
     )
+    for name, shape in {
+        "7 methods x 9 datasets x 60 projects": (60, 7, 9),
+        "7 methods x 5,000 projects": (5_000, 7),
+        "3 methods x 10,000 projects x 20 repeats": (10_000, 3, 1, 20),
+        "3 methods x 100,000 projects": (100_000, 3),
+        "2,000 methods x 93 projects": (93, 2_000),
+    }.items():
+        yield Case(f"refresh with a control, {name}", partial(refreshed, *shape))
     floor = {"import duckdb": lambda: command([sys.executable, "-c", "import duckdb"])}
     for view in ("measures", "leaderboard"):
         yield Case(

@@ -113,6 +113,7 @@ create table cells (
     dataset varchar not null,
     method varchar not null,
     fingerprint varchar not null,
+    fitted_folds integer,  -- fewer than all where later repeats are copies of the first; null: all
 );
 
 create table runs (

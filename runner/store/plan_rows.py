@@ -58,7 +58,12 @@ def outline(plan: "Plan", db: Path) -> Document:
             _method_row(one, position) for position, one in enumerate(plan.methods.values(), 1)
         ],
         "cells": [
-            {"dataset": cell.key[0], "method": cell.key[1], "fingerprint": cell.fingerprint}
+            {
+                "dataset": cell.key[0],
+                "method": cell.key[1],
+                "fingerprint": cell.fingerprint,
+                "fitted_folds": cell.folds,
+            }
             for cell in plan.cells
         ],
     }

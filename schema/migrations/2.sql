@@ -21,6 +21,8 @@ alter table projects add texts varchar[];
 alter table projects add group_name varchar;
 alter table projects add expert double;
 
+alter table cells add fitted_folds integer;
+
 alter table results add levels double[] not null default [];
 alter table results add base varchar;
 alter table results add files struct(path varchar, is_read boolean, state varchar)[]

@@ -18,6 +18,7 @@ repeats as (
         experiment,
         dataset,
         repeat,
+        list(project order by project) filter (where fold is not null) as tested,
         list(actual order by project) as efforts,
         list(coalesce(fold, 0) order by project) as folds,
         list(position order by project) as positions,
@@ -34,6 +35,7 @@ guessed as materialized (
     select
         experiment,
         dataset,
+        tested,
         list(repeat order by repeat) as alike,
         py_guessing(
             efforts, folds, positions, ends, any_value(donated), self_guess, seed, min(repeat)
@@ -41,7 +43,7 @@ guessed as materialized (
     from repeats
     inner join experiments using (experiment)
     left join donated using (experiment, dataset)
-    group by experiment, dataset, efforts, folds, positions, ends, self_guess, seed
+    group by experiment, dataset, tested, efforts, folds, positions, ends, self_guess, seed
 )
 
 select
@@ -51,5 +53,6 @@ select
     found.mae,
     found.sd,
     found.mae_5pct,
+    tested,
     found.project_errors,
 from guessed

@@ -1,10 +1,26 @@
 -- Inputs: stored_guessing, vectors, experiments, box_cox
 -- What else is known of each contestant: its effect size groups, SA interval and normality.
 insert into stored_profiles
-with guesses as (
-    select experiment, dataset, list(project_errors order by repeat) as guesses,
+with guessed as (
+    select experiment, dataset, unnest(projects) as project, unnest(project_errors) as ae,
     from stored_guessing
     where experiment = $experiment and dataset in $datasets
+),
+
+-- Under a shuffled hold-out, each repeat tests other projects.
+per_project as (
+    select experiment, dataset, project, mean_of(ae) as ae, count(*) as times_tested,
+    from guessed
+    group by experiment, dataset, project
+),
+
+guesses as (
+    select
+        experiment,
+        dataset,
+        list(ae order by project) as guesses,
+        list(times_tested order by project) as times_tested,
+    from per_project
     group by experiment, dataset
 ),
 
@@ -24,7 +40,7 @@ found as materialized (
         dataset,
         methods,
         py_effect_size_groups(errors) as esd,
-        py_error_ratios(errors, guesses, alpha, seed) as ratios,
+        py_error_ratios(errors, guesses, times_tested, alpha, seed) as ratios,
         py_normality(errors, exponent, shift) as normality,
     from gathered
     inner join experiments using (experiment)

@@ -16,7 +16,8 @@ create table stored_guessing (
     mae double,
     sd double,
     mae_5pct double,
-    project_errors double[],  -- each tested project's expected error, in project order
+    projects integer[],  -- those that are tested
+    project_errors double[],  -- the expected error of each
 );
 
 create table stored_custom_values (

@@ -203,14 +203,14 @@ def py_effect_size_groups(errors: list[bytes]) -> Struct:
     }
 
 
-@_udf("blob[], double[][], double, bigint", "struct(low double[], high double[])")
+@_udf("blob[], double[], double[], double, bigint", "struct(low double[], high double[])")
 def py_error_ratios(
-    errors: list[bytes], guesses: list[list[float]], alpha: float, seed: int
+    errors: list[bytes], guesses: list[float], times_tested: list[float], alpha: float, seed: int
 ) -> Struct:
-    rows = _rows(errors)
-    if {len(repeat) for repeat in guesses} != {rows.shape[1]}:
+    rows, weights = _rows(errors), np.divide(times_tested, max(times_tested))
+    if len(guesses) != rows.shape[1]:
         raise ValueError("a dataset's estimates are not for the projects that its splits test.")
-    low, high = uncertainty.error_ratio_interval(rows, np.mean(guesses, axis=0), alpha, seed)
+    low, high = uncertainty.error_ratio_interval(rows * weights, guesses * weights, alpha, seed)
     return {"low": low.tolist(), "high": high.tolist()}
 
 

@@ -3,7 +3,7 @@
 -- datasets: On how many datasets it has a result.
 -- seconds: Its time, with that of the members or candidates that it was built from.
 -- own_seconds: The same without them.
--- seconds_per_fold: seconds over the number of folds, in all repeats.
+-- seconds_per_fold: What one fold takes; repeats that were only copied do not count as folds.
 with recursive finished as (
     select experiment, dataset, method, fingerprint,
     from cell_status
@@ -24,32 +24,42 @@ parts (fingerprint, part) as (
     inner join needs using (part)
 ),
 
-costs as (
-    select
-        parts.fingerprint,
-        fsum(seconds) as seconds,
-        fsum(seconds) filter (where part = parts.fingerprint) as own_seconds,
-    from parts
-    inner join results on results.fingerprint = part
-    group by parts.fingerprint
+fitted as (
+    select fingerprint as part, min(fitted_folds) as fitted_folds,
+    from cells
+    group by fingerprint
 ),
 
 folds as (
     select experiment, dataset, count(*) as folds,
     from (select distinct experiment, dataset, repeat, fold, from splits where fold is not null)
     group by experiment, dataset
+),
+
+costs as (
+    select
+        experiment,
+        method,
+        folds,
+        fsum(seconds) as total,
+        fsum(seconds) filter (where part = finished.fingerprint) as own,
+        fsum(seconds * folds / coalesce(fitted_folds, folds)) as without_copying,
+    from finished
+    inner join folds using (experiment, dataset)
+    inner join parts using (fingerprint)
+    inner join results on results.fingerprint = part
+    left join fitted using (part)
+    group by experiment, dataset, method, folds
 )
 
 select
     experiment,
     method,
     count(*) as datasets,
-    fsum(seconds) as seconds,
-    fsum(own_seconds) as own_seconds,
-    fsum(costs.seconds) / sum(folds) as seconds_per_fold,
+    fsum(total) as seconds,
+    fsum(own) as own_seconds,
+    fsum(without_copying) / sum(folds) as seconds_per_fold,
     optimistic,
-from finished
-inner join costs using (fingerprint)
-inner join folds using (experiment, dataset)
+from costs
 inner join experiment_flags() using (experiment)
 group by experiment, method, optimistic

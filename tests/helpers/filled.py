@@ -94,7 +94,7 @@ def _add_cells(con, key, cells, folds, choices):
     ids = {method: last + number for number, method in enumerate(cells, 1)}
     prints = {method: f"{key['experiment']}/{key['dataset']}/{method}" for method in cells}
     con.execute(
-        "insert into cells select ?, ?, unnest(?::varchar[]), unnest(?::varchar[])",
+        "insert into cells select ?, ?, unnest(?::varchar[]), unnest(?::varchar[]), null",
         [*key.values(), list(prints), list(prints.values())],
     )
     ended = {method: cell for method, cell in cells.items() if cell is not None}

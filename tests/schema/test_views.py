@@ -262,6 +262,20 @@ def test_repeats_are_measured_apart_and_then_averaged(db):
     ]
 
 
+def test_repeats_may_test_different_projects(tmp_path):
+    # The first ten projects, on which the method is exact, are tested in nine repeats of ten.
+    order, predicted = np.arange(30), np.where(np.arange(30) < 10, ACTUAL, 2 * ACTUAL)
+    tested = [order < 10] * 9 + [(order >= 5) & (order < 20)]
+    splits = {"d": [(fold * 1, order, 0, 30) for fold in tested]}
+    data = {
+        "d": (ACTUAL, {"m": np.tile(predicted, (10, 1)), "rival": np.tile(3 * ACTUAL, (10, 1))})
+    }
+    db = filled(tmp_path / "a.duckdb", data, splits=splits, control="m")
+    assert rows(db, "distinct n", "control_comparisons", "e") == [(20,)]
+    [(low, sa, high)] = rows(db, "low, sa, high", "sa_intervals", "e", "where method = 'm'")
+    assert 0.5 < low < sa < high < 1
+
+
 def test_guessing_draws_from_all_earlier_projects_whatever_the_window(db):
     # 40 is guessed from 10 and 20, and 80 from 10, 20 and 40, although its window leaves out 10.
     [found] = rows(db, "n, mae, sd, mae_5pct", "guessing", "sliding")

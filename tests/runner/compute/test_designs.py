@@ -65,11 +65,17 @@ def test_a_users_estimator_is_refitted_only_if_it_can_draw_random_numbers(tmp_pa
         name = "both"
         members = ["Mean", "Imported"]
     """
-    found = predictions(run(write_study(tmp_path, body, rows=20)).db)
+    db = run(write_study(tmp_path, body, rows=20)).db
+    found = predictions(db)
     distinct = {method: len(set(values)) for (_, method), values in found.items()}
     assert distinct == {"Mean": 1, "both": 3} | {name.partition(":")[2]: 3 for name in names}
     assert {len(values) for values in found.values()} == {3 * 4}
     assert len(fits(tmp_path)) == 3 * 3 + 3 * 4 + 4  # members also fit three inner folds
+    # The cost of a fold leaves out the copied repeats, and an ensemble's includes its members'.
+    took = dict(rows(db, "select method, seconds from cell_status"))
+    per_fold = dict(rows(db, "select method, seconds_per_fold from method_seconds"))
+    assert per_fold["Mean"] == pytest.approx(took["Mean"])
+    assert per_fold["both"] == pytest.approx(took["Mean"] + (took["Imported"] + took["both"]) / 3)
 
 
 POWER = stats.boxcox_normmax(Y[:24], method="mle")
