@@ -1,9 +1,12 @@
 """Kernels that read a fold's training rows column by column."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..folds import Floats, Folds, Ints
-from .jit import kernel
+from .jit import kernel, unsigned
+
+Places = NDArray[np.uint32]  # unsigned, so that indexing by them needs no test for a negative
 
 # Scores this close, relative to their size, are tied: rounding must not pick between them.
 TIE = 1e-10
@@ -17,7 +20,7 @@ def training_columns(folds: Folds, fold: int) -> Floats:
     width, count = folds.width[table], folds.train_start[fold + 1] - start
     columns = np.empty((width + 1, count))
     for place in range(count):
-        row = train[start + place]
+        row = unsigned(train[unsigned(start + place)])
         for column in range(width):
             columns[column, place] = x[table, row, column]
         columns[width, place] = y[row]
@@ -61,7 +64,7 @@ def value_order(folds: Folds) -> Ints:
 
 
 @kernel
-def training_order(folds: Folds, order: Ints, fold: int) -> Ints:
+def training_order(folds: Folds, order: Ints, fold: int) -> Places:
     """[width, training rows]: each feature's places in `training_columns`, by rising value."""
     table, start, train = folds.table[fold], folds.train_start[fold], folds.train
     count = folds.train_start[fold + 1] - start
@@ -70,12 +73,12 @@ def training_order(folds: Folds, order: Ints, fold: int) -> Ints:
         place_of[row] = -1
     for place in range(count):
         place_of[train[start + place]] = place
-    places = np.empty((folds.width[table], count), np.int64)
+    places = np.empty((folds.width[table], count), np.uint32)
     for column in range(len(places)):
         filled = 0
         for rank in range(len(place_of)):
-            place = place_of[order[table, column, rank]]
+            place = place_of[unsigned(order[table, column, rank])]
             if place >= 0:
-                places[column, filled] = place
+                places[column, unsigned(filled)] = place
                 filled += 1
     return places

@@ -1,6 +1,6 @@
 """Grows the regression trees of cart, forest, boost and tree.
 
-Each feature is sorted once. A node owns the same stretch of every sorted list, and a split deals
+Each feature is sorted once. A node owns a stretch of every sorted list, and a split deals
 that stretch out to its children in order, so nothing is sorted again. The rows to be estimated
 are passed down as the tree grows, and a branch that none of them reaches need not be grown.
 """
@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..folds import Floats, Folds, Ints
-from .columns import training_order
+from .columns import Places, training_order
 from .draws import below, substream
 from .jit import inner, kernel, signed, unsigned
-from .splits import TIE, Node, Places, Search, best_split, halfway, random_split
+from .splits import TIE, Node, Search, best_split, halfway, random_split, value_at
 
 # A node's whole numbers. CHILD is the left child, or 0 for a leaf; the right one follows it.
 # Its rows are START to START + SIZE of list LISTED_BY in copy LISTED_IN, and the rows to estimate
@@ -46,7 +46,9 @@ class Grower(NamedTuple):
     queries: Places  # the rows to pass down the tree; at first the test rows
     nodes: Ints
     stats: Floats
-    lists: Places  # [3, features, training rows + 1]
+    lists: Places  # [3, features, training rows + 1]; the first feature's has every row
+    lengths: Places  # [features]: of the lists of all training rows
+    edges: Places  # [depths, 3, features]: the stretches of the two children last made at a depth
     varying: Places  # [depths, features]: those not yet found constant on the way to a node
     goes_left: NDArray[np.uint8]
     stack: Ints
@@ -71,14 +73,24 @@ def grower_for(folds: Folds, order: Ints, fold: int) -> Grower:
         for feature in range(width):
             x[feature, place] = folds.x[table, row, feature] if given else 0.0
     varying = np.empty((count + 1, width), np.uint32)
+    floors, lengths = np.empty(width), np.empty(width, np.uint32)
+    edges = np.empty((count + 1, 3, width), np.uint32)
     for feature in range(width):
-        varying[0, feature] = feature
+        varying[0, feature], edges[0, 0, feature] = feature, 0
+        floor = floors[feature] = x[feature, places[feature, 0] if given else 0]
+        # Leaving out the rows at the least value pays once they are three quarters of all.
+        is_sparse = feature > 0 and x[feature, places[feature, count * 3 // 4]] == floor
+        length = 0
         for rank in range(count):
-            lists[ALL_ROWS, feature, rank] = places[feature, rank] if given else rank
-    search = Search(x, weights, np.empty(count), np.empty(count + 1), np.empty((2, count)))
+            place = lists[ALL_ROWS, feature, length] = places[feature, rank] if given else rank
+            length += x[feature, place] > floor or not is_sparse
+        lengths[feature] = length
+    search = Search(x, floors, weights, np.empty(count), np.empty(count + 1), np.empty((2, count)))
     nodes, stats = np.empty((2 * count, KEY + 1), np.int64), np.empty((2 * count, LOW + 1))
     goes_left, stack = np.empty(count, np.uint8), np.empty(count + 1, np.int64)
-    return Grower(search, targets, queries, nodes, stats, lists, varying, goes_left, stack)
+    return Grower(
+        search, targets, queries, nodes, stats, lists, lengths, edges, varying, goes_left, stack
+    )
 
 
 @inner
@@ -87,75 +99,77 @@ def grow(grower: Grower, rules: Rules, queries: int, key: int) -> int:
 
     `queries` is how many of `grower.queries` to pass down, and `key` names a random stream.
     """
-    search, _, _, nodes, stats, lists, varying, _, stack = grower
-    size, root_copy = _sample(search.weights, lists)
-    _add_node(nodes, 0, 0, size, 0, queries)
+    search, _, _, nodes, stats, lists, lengths, edges, varying, goes_left, stack = grower
+    root_copy = _sample(search.weights, lists, lengths, edges[0, 1])
+    _add_node(nodes, 0, 0, signed(edges[0, 1, 0]), 0, queries)
     nodes[0, DEPTH], nodes[0, LISTED_IN], nodes[0, LISTED_BY] = 0, root_copy, 0
-    nodes[0, VARYING], nodes[0, KEY] = lists.shape[1], key
+    nodes[0, VARYING], nodes[0, KEY] = len(lengths), key
     stack[0], waiting, count = 0, 1, 1
     while waiting:
         waiting -= 1
-        at = unsigned(stack[unsigned(waiting)])
-        start, size, depth, key = (
-            nodes[at, START],
-            nodes[at, SIZE],
-            nodes[at, DEPTH],
-            nodes[at, KEY],
-        )
+        at = stack[unsigned(waiting)]
+        own, own_stats = nodes[unsigned(at)], stats[unsigned(at)]
+        start, size, depth, key = own[START], own[SIZE], own[DEPTH], own[KEY]
+        members = lists[unsigned(own[LISTED_IN]), unsigned(own[LISTED_BY])]
         may_split = depth < rules.depth and size >= 2 * rules.min_leaf
-        node = _measure(grower, at, may_split)
-        least_variance = rules.min_variance * stats[0, VARIANCE] * (1 - TIE)
-        if node.error == 0 or stats[at, VARIANCE] < least_variance:
+        weight, error = _measure(grower, members, start, size, may_split, own_stats)
+        if error == 0 or own_stats[VARIANCE] < rules.min_variance * stats[0, VARIANCE] * (1 - TIE):
             continue
 
-        copy = _next_copy(nodes[at, LISTED_IN]) if depth else root_copy
-        own, features = lists[unsigned(copy)], varying[unsigned(depth + 1)]
-        found = _varying(
-            search.x, own, node, varying[unsigned(depth)], nodes[at, VARYING], features
+        level, next_level = unsigned(depth), unsigned(depth + 1)
+        side = unsigned(at > 0 and at % 2 == 0)  # 1 for a right child
+        copy, next_copy = SAMPLE + depth % 2 if depth else root_copy, SAMPLE + (depth + 1) % 2
+        starts, stops = edges[level, side], edges[level, unsigned(side + 1)]
+        node, features = (
+            Node(lists[unsigned(copy)], starts, stops, size, weight, error),
+            varying[next_level],
         )
-        tried = _draw(features, found, rules.features, key) if rules.features else found
+        found = _varying(search, node, varying[level], own[VARYING], features)
+        tried = features[: _draw(features, found, rules.features, key) if rules.features else found]
         threshold = 0.0
         if rules.random_thresholds:
             feature, left, threshold = random_split(
-                search, own, node, features[:tried], rules.margin, substream(key, -3)
+                search, node, tried, rules.margin, substream(key, -3)
             )
         else:
-            feature, left = best_split(
-                search, own, node, features[:tried], rules.margin, rules.least_gain
-            )
+            feature, left = best_split(search, node, tried, rules.margin, rules.least_gain)
         if min(left, size - left) < rules.min_leaf:
             continue
 
-        column, rows = search.x[unsigned(feature)], own[unsigned(feature)]
-        low = column[rows[unsigned(start + left - 1)]]
+        column, low = search.x[unsigned(feature)], value_at(search, node, feature, left - 1)
         if not rules.random_thresholds:
-            threshold = halfway(low, column[rows[unsigned(start + left)]])
-        nodes[at, CHILD], nodes[at, FEATURE] = count, feature
-        stats[at, THRESHOLD], stats[at, LOW] = threshold, low
-        first, stop = nodes[at, FIRST], nodes[at, STOP]
-        middle = _pass_down(grower.queries, first, stop, column, threshold)
-        _add_node(nodes, count, start, left, first, middle)
-        _add_node(nodes, count + 1, start + left, size - left, middle, stop)
-        largest = 0
-        for side in range(2):
-            child = nodes[unsigned(count + side)]
-            child[DEPTH], child[LISTED_IN], child[LISTED_BY] = depth + 1, copy, feature
-            child[VARYING], child[KEY] = found, substream(key, side - 2)
+            threshold = halfway(low, value_at(search, node, feature, left))
+        own[CHILD], own[FEATURE], own_stats[THRESHOLD], own_stats[LOW] = (
+            count,
+            feature,
+            threshold,
+            low,
+        )
+        middle = _pass_down(grower.queries, own[FIRST], own[STOP], column, threshold)
+        _add_node(nodes, count, start, left, own[FIRST], middle)
+        _add_node(nodes, count + 1, start + left, size - left, middle, own[STOP])
+        # A whole list of the split's feature already has each child's rows together.
+        is_whole, largest = lengths[unsigned(feature)] == lengths[0], 0
+        for right in range(2):
+            child = nodes[unsigned(count + right)]
+            child[LISTED_IN], child[LISTED_BY] = (copy, feature) if is_whole else (next_copy, 0)
+            child[DEPTH], child[VARYING], child[KEY] = depth + 1, found, substream(key, right - 2)
             if child[FIRST] < child[STOP] or not rules.only_reached:
-                stack[unsigned(waiting)], largest = count + side, max(largest, child[SIZE])
+                stack[unsigned(waiting)], largest = count + right, max(largest, child[SIZE])
                 waiting += 1
         count += 2
-        if depth + 1 < rules.depth and largest >= 2 * rules.min_leaf:
+
+        splits_again = depth + 1 < rules.depth and largest >= 2 * rules.min_leaf
+        if splits_again or not is_whole:
             for rank in range(size):
-                grower.goes_left[rows[unsigned(start + rank)]] = rank < left
-            dealt = lists[unsigned(_next_copy(copy))]
-            _deal(own, dealt, node, left, features[:found], grower.goes_left)
+                row = members[unsigned(start + rank)]
+                goes_left[row] = column[row] <= threshold
+            dealt = lists[unsigned(next_copy)]
+            _deal(node, unsigned(0), left, goes_left, dealt, edges[next_level])
+            for other in features[: found * splits_again]:
+                if other:
+                    _deal(node, unsigned(other), left, goes_left, dealt, edges[next_level])
     return count
-
-
-@inner
-def _next_copy(copy: int) -> int:
-    return 2 if copy == 1 else 1
 
 
 @inner
@@ -165,27 +179,26 @@ def _add_node(nodes: Ints, at: int, start: int, size: int, first: int, stop: int
 
 
 @inner
-def _sample(weights: Places, lists: Places) -> tuple[int, int]:
-    """List the rows that have a weight; say how many they are, and in which copy."""
+def _sample(weights: Places, lists: Places, lengths: Places, stops: Places) -> int:
+    """List the rows that have a weight, and say in which copy. `stops` receives their lengths."""
     size = 0
     for weight in weights:
         size += signed(weight > 0)
-    if size == len(weights):
-        return size, ALL_ROWS
-    for feature in range(lists.shape[1]):
+    for feature, length in enumerate(lengths):
         filled = 0
-        for rank in range(len(weights)):
+        for rank in range(signed(length) if size < len(weights) else 0):
             row = lists[SAMPLE, feature, unsigned(filled)] = lists[ALL_ROWS, feature, rank]
             filled += weights[row] > 0
-    return size, SAMPLE
+        stops[feature] = filled if size < len(weights) else length
+    return SAMPLE if size < len(weights) else ALL_ROWS
 
 
 @inner
-def _measure(grower: Grower, at: int, may_split: bool) -> Node:
-    """Find a node's mean. If it may split, also centre its targets and find their error."""
-    nodes, targets, weights = grower.nodes, grower.targets, grower.search.weights
-    start, size = nodes[at, START], nodes[at, SIZE]
-    rows = grower.lists[unsigned(nodes[at, LISTED_IN]), unsigned(nodes[at, LISTED_BY])]
+def _measure(
+    grower: Grower, rows: Places, start: int, size: int, may_split: bool, stats: Floats
+) -> tuple[int, float]:
+    """Store a node's mean. Return its weight and, if it may split, the error of centred targets."""
+    targets, weights = grower.targets, grower.search.weights
     # Offsets from one of the targets make the error of equal ones exactly 0.
     origin, total, weight, error = targets[rows[unsigned(start)]], 0.0, 0, 0.0
     for rank in range(size):
@@ -198,17 +211,17 @@ def _measure(grower: Grower, at: int, may_split: bool) -> Node:
         excess = targets[row] - origin - offset
         grower.search.centred[row] = weights[row] * excess
         error += weights[row] * excess * excess
-    grower.stats[at, MEAN], grower.stats[at, VARIANCE] = origin + offset, error / weight
-    return Node(start, size, signed(weight), float(error))
+    stats[MEAN], stats[VARIANCE] = origin + offset, error / weight
+    return signed(weight), float(error)
 
 
 @inner
-def _varying(x: Floats, lists: Places, node: Node, before: Places, count: int, now: Places) -> int:
+def _varying(search: Search, node: Node, before: Places, count: int, now: Places) -> int:
     """Copy the features that are not constant in the node, of the first `count`; count them."""
-    found, first, last = 0, unsigned(node.start), unsigned(node.start + node.size - 1)
+    found = 0
     for index in range(count):
         feature = now[unsigned(found)] = before[index]
-        found += signed(x[feature, lists[feature, first]] < x[feature, lists[feature, last]])
+        found += value_at(search, node, feature, 0) < value_at(search, node, feature, node.size - 1)
     return found
 
 
@@ -243,13 +256,18 @@ def _pass_down(queries: Places, first: int, stop: int, column: Floats, threshold
 
 @inner
 def _deal(
-    lists: Places, dealt: Places, node: Node, left: int, features: Places, goes_left: NDArray
+    node: Node, feature: int, left: int, goes_left: NDArray, dealt: Places, edges: Places
 ) -> None:
-    """Copy a node's stretch of each list, with the `left` rows that go left first."""
-    for feature in features:
-        on_left, on_right = node.start, node.start + left
-        for at in range(node.start, node.start + node.size):
-            row = lists[feature, unsigned(at)]
-            step = signed(goes_left[row])
-            dealt[feature, unsigned(on_left if step else on_right)] = row
-            on_left, on_right = on_left + step, on_right + 1 - step
+    """Copy a node's stretch of one list, with those of its `left` rows that go left first."""
+    lists, start, stop = node.lists, signed(node.starts[feature]), signed(node.stops[feature])
+    if stop - start < node.size:
+        left = 0
+        for at in range(start, stop):
+            left += signed(goes_left[lists[feature, unsigned(at)]])
+    on_left, on_right = start, start + left
+    edges[0, feature], edges[1, feature], edges[2, feature] = start, on_right, stop
+    for at in range(start, stop):
+        row = lists[feature, unsigned(at)]
+        step = signed(goes_left[row])
+        dealt[feature, unsigned(on_left if step else on_right)] = row
+        on_left, on_right = on_left + step, on_right + 1 - step

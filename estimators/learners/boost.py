@@ -156,7 +156,7 @@ def _cost(rows: int, columns: int, settings: Settings) -> float:
 
 LEARNER = Learner(
     summary="Gradient boosting: small trees, each fitted to what the earlier ones missed.",
-    revision=1,
+    revision=2,
     parameters={
         "trees": Parameter(int, 100, "How many trees.", low=1),
         "depth": Parameter(int, 3, "The most splits above a leaf.", low=1),

@@ -43,14 +43,15 @@ def _predict(folds: Folds, order: Ints, depths: Ints, out: Floats, min_leaf: int
 
 
 def tree_cost(rows: float, columns: float, depth: int | None, min_leaf: int) -> float:
-    """CPU seconds to grow one whole tree."""
+    """CPU seconds to grow one whole tree. A lone test row needs about a fifth of that."""
     levels = min(depth or math.inf, 1 + 1.3 * math.log2(max(rows / min_leaf, 1)))
-    return 1.6e-9 * (rows + 20) * (columns + 3) * levels
+    splits = min(rows / min_leaf, 2**levels)
+    return 1.6e-9 * (columns + 3) * ((rows + 10) * levels + 10 * splits)
 
 
 LEARNER = Learner(
     summary="An unpruned regression tree (CART).",
-    revision=1,
+    revision=2,
     parameters={
         "depth": Parameter(int, None, "The most splits above a leaf; else unlimited.", low=1),
         "min_leaf": MIN_LEAF,

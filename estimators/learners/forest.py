@@ -72,7 +72,7 @@ def _cost(rows: int, columns: int, settings: Settings) -> float:
 
 LEARNER = Learner(
     summary="The mean of many randomised trees: a random forest, or extra trees.",
-    revision=1,
+    revision=2,
     parameters={
         "trees": Parameter(int, 100, "How many trees.", low=1),
         "features": Parameter(

@@ -18,6 +18,12 @@ def predict(folds: Folds) -> Floats:
 
 @kernel
 def _predict(folds: Folds, order: Ints, predicted: Floats) -> None:
+    widest = folds.x.shape[2]
+    floors, starts, stops = (
+        np.empty(widest),
+        np.empty(widest, np.uint32),
+        np.empty(widest, np.uint32),
+    )
     for fold in range(len(folds.table)):
         columns, places = training_columns(folds, fold), training_order(folds, order, fold)
         efforts, count = columns[-1], columns.shape[1]
@@ -29,9 +35,13 @@ def _predict(folds: Folds, order: Ints, predicted: Floats) -> None:
         for place in range(count):
             centred[place], weights[place] = efforts[place] - mean, 1
             error += centred[place] * centred[place]
-        search = Search(columns, weights, centred, np.empty(count + 1), np.empty((2, count)))
-        node = Node(0, count, count, error)
-        feature, cut = best_split(search, places, node, range(len(places)), 1, ANY_GAIN)
+        for column in range(len(places)):
+            starts[column], stops[column] = 0, count
+        search = Search(
+            columns, floors, weights, centred, np.empty(count + 1), np.empty((2, count))
+        )
+        node = Node(places, starts, stops, count, count, error)
+        feature, cut = best_split(search, node, range(len(places)), 1, ANY_GAIN)
         threshold = 0.0
         if cut:
             column, rows = columns[feature], places[feature]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..folds import Floats, Folds, Ints
-from ..kernels.columns import training_columns, training_order, value_order
+from ..kernels.columns import Places, training_columns, training_order, value_order
 from ..kernels.jit import kernel
 from ..spec import Preprocessor, Settings
 from .bins import BINS, binned
@@ -28,7 +28,7 @@ def _cuts(folds: Folds, order: Ints, cuts: Floats) -> None:
 
 
 @kernel
-def bin_ends(values: Floats, places: Ints, ends: Ints) -> int:
+def bin_ends(values: Floats, places: Places, ends: Ints) -> int:
     """Cut `places`, which are in order of value, into at most `len(ends)` bins; say how many.
 
     Each bin aims at an equal share of the rows not yet binned, and equal values stay together.

@@ -27,7 +27,10 @@ def smooth(rows, columns, seed):
     random = np.random.default_rng(seed)
     x = random.integers(0, 2**20, (rows + 60, columns)) / 2**18
     x[:, 3::4] = np.floor(x[:, 3::4])
-    y = np.exp(x[:, 0] + np.sin(3 * x[:, -1]) + random.normal(0, 0.3, len(x)))
+    x[:, 1:3] *= random.random(x[:, 1:3].shape) < 0.2  # mostly 0, which the lists leave out
+    y = np.exp(
+        x[:, 0] + x[:, 1:3].sum(axis=1) / 2 + np.sin(3 * x[:, -1]) + random.normal(0, 0.3, len(x))
+    )
     return x[:rows], y[:rows], x[rows:]
 
 
@@ -68,12 +71,14 @@ def test_boost_equals_scikit_learn(given):
     ],
 )
 def test_boost_equals_scikit_learn_under_the_other_losses(given):
-    """Their gradients take two values, so only large nodes are free of ties."""
+    """Gradients of two values tie even in large nodes, and scikit-learn's seed settles that."""
     kind, given = (
         ensemble.GradientBoostingRegressor,
         {"trees": 8, "depth": 2, "min_leaf": 40} | given,
     )
-    assert_equal_without_ties("boost", kind, *smooth(600, 4, 1), **given)
+    x, y, new = smooth(600, 4, 1)
+    found = predict("boost", one_fold(x, y, new), **given)
+    assert any(np.allclose(found, theirs(kind, x, y, new, s, **given), 1e-9, 0) for s in range(8))
 
 
 @pytest.mark.parametrize(
@@ -97,6 +102,7 @@ def test_the_defaults_are_scikit_learns(name, kind):
 def test_random_learners_match_scikit_learn_over_seeds(name, kind, given, own):
     x, y = projects(160, 7)
     x[:, 5] = 0  # a constant feature uses up a draw
+    x[:, 3] *= x[:, 3] > np.quantile(x[:, 3], 0.85)
     x, y, new, actual = x[:80], np.log(y[:80]), x[80:], np.log(y[80:])
     given, fold = {"trees": 30} | given, one_fold(x, y, new)
     expected = np.array([theirs(kind, x, y, new, seed, **given) for seed in range(10)])
@@ -107,6 +113,24 @@ def test_random_learners_match_scikit_learn_over_seeds(name, kind, given, own):
     scores = (expected.mean(axis=0) - found.mean(axis=0)) / (found.std(axis=0) / np.sqrt(10))
     assert np.mean(scores**2) < 1.7
     assert expected.var(axis=0, ddof=1).mean() == pytest.approx(found.var(axis=0).mean(), rel=0.25)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_leaving_a_features_least_rows_unlisted_changes_no_split(seed):
+    """Mirrored, a sparse feature has few rows at its least value, and all are listed."""
+    random = np.random.default_rng(seed)
+    x = np.where(
+        random.random((90, 6)) < 0.15, random.integers(1, 3, (90, 6)) * 10 ** (seed % 2), 0
+    )
+    y, given = random.lognormal(size=90), {"min_leaf": 1 + seed % 3}
+    for name, more in (("cart", {}), ("boost", {"trees": 5}), ("forest", {"trees": 1})):
+        plain, mirrored = (
+            predict(name, one_fold(sign * x, y), **given, **more) for sign in (1, -1)
+        )
+        if name == "forest":  # its random streams differ between left and right, so its ties do
+            assert np.mean(np.isclose(plain, mirrored, 1e-9)) > 0.75
+        else:
+            np.testing.assert_allclose(plain, mirrored, 1e-9)
 
 
 def test_cart_takes_a_split_that_gains_only_further_down():
