@@ -40,7 +40,7 @@ ON_COMBA = [
 ]
 
 
-def best(measure: Callable[[], Cost], times: int = 5) -> Cost:
+def best(measure: Callable[[], Cost], times: int = 3) -> Cost:
     first = measure()
     others = [measure() for _ in range(times - 1 if first.cpu < 5 else 0)]
     return min(first, *others, first, key=lambda cost: cost.wall or 0)
@@ -142,7 +142,7 @@ def cases() -> Iterator[Case]:
             f"two workers: {name}",
             partial(work, "--jobs", "2"),
             {"one": partial(work, "--jobs", "1")},
-            slow=name != "comba",
+            slow=True,
         )
     cheap = '"zeror", "abe0", "stump", "loglog"'
     for rows in (100, 1000, 10_000):

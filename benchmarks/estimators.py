@@ -31,8 +31,8 @@ from effortdb.estimators import LEARNERS, PREPROCESSORS, Folds, encode, learner,
 from .harness import Case, Cost, call, history, leave_one_out, weka
 
 SIZES = [(60, 10), (500, 10)]
-GROWTH = [(15, 3), (10_000, 3)]
-SLOW_SIZES = [(500, 100), (5000, 10), (10_000, 100)]
+GROWTH = [(10_000, 3)]
+FULL_SIZES = [(15, 3), (500, 100), (5000, 10), (10_000, 100)]
 WEKA_SIZES = [*SIZES, (5000, 10)]  # each of its cases costs seconds of start-up
 # 1nn, nnet, no work at all, and those that trees.py times.
 LEFT_OUT = {"knn", "mlp", "none", "cart", "forest", "boost", "tfidf", "embed", "tfidf_svm"}
@@ -158,7 +158,7 @@ def peers(role: str, name: str, rows: int, columns: int) -> dict[str, Callable[[
 
 
 def cases() -> Iterator[Case]:
-    for rows, columns in SIZES + GROWTH + SLOW_SIZES:
+    for rows, columns in SIZES + GROWTH + FULL_SIZES:
         for role, registry in (("preprocessor", PREPROCESSORS), ("learner", LEARNERS)):
             for name in registry:
                 if name not in LEFT_OUT:
@@ -166,5 +166,5 @@ def cases() -> Iterator[Case]:
                         f"{role} {name}, {rows} x {columns}",
                         partial(ours, role, name, rows, columns),
                         peers(role, name, rows, columns),
-                        slow=(rows, columns) in SLOW_SIZES,
+                        slow=(rows, columns) in FULL_SIZES,
                     )

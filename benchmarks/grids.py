@@ -89,5 +89,5 @@ def cases() -> Iterator[Case]:
                 f"{what}, leave-one-out, {rows:,} x {columns}",
                 partial(ours, *job, folds),
                 peers,
-                slow=slow and rows > 500,
+                slow=slow and rows * columns > 4000,
             )

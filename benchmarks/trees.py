@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,8 +14,9 @@ from effortdb.estimators import Folds, encode, learner
 from effortdb.runner.compute.pipeline import kinds
 
 from .harness import Case, Cost, call, history, leave_one_out
-from .papers import planned, whole_run
+from .papers import planned, study_file, whole_run
 
+STUDY_SAMPLE = ("desharnais", "maxwell")  # China alone takes minutes
 COLUMNS = 10
 PEER_FOLDS = 3  # of leave-one-out, whose folds all cost the same
 # Of 10-fold validation one fold is timed, and of a forest's 100 trees only so many, on both sides.
@@ -87,12 +88,12 @@ def peer(make: Callable[..., Any], rows: int, trees: int | None) -> Cost:
     return whole(cost, rows, folds.size, trees)
 
 
-def search_in_scikit_learn() -> Cost:
+def search_in_scikit_learn(datasets: Sequence[str]) -> Cost:
     """The study's own trials, on one inner fold of each dataset, and scaled up to all its fits.
 
     Encoding, the baselines and the statistics are not charged to it.
     """
-    study, seconds = planned("trees"), 0.0
+    study, seconds = planned(study_file("trees", datasets)), 0.0
     for problem in study.problems:
         dataset, inner = problem.dataset, problem.splits.inner_folds(0, problem.inner_folds)
         fold = Folds.of(
@@ -115,7 +116,13 @@ def search_in_scikit_learn() -> Cost:
 
 
 def cases() -> Iterator[Case]:
-    yield Case("run trees", partial(whole_run, "trees"), {"scikit-learn": search_in_scikit_learn})
+    for datasets in (STUDY_SAMPLE, ()):
+        yield Case(
+            "run trees" + (f", on {' and '.join(datasets)} only" if datasets else ""),
+            partial(whole_run, "trees", datasets),
+            {"scikit-learn": partial(search_in_scikit_learn, datasets)},
+            slow=not datasets,
+        )
     for rows in (60, 500, *LARGE):
         for title, (name, given, peers) in MODELS.items():
             trees = LARGE.get(rows) if name == "forest" else None

@@ -1,7 +1,5 @@
 """Least squares on all features, as Weka's LinearRegression without feature selection."""
 
-import math
-
 import numpy as np
 
 from ..encode import encode
@@ -21,8 +19,8 @@ def predict(folds: Folds) -> Floats:
     widest = max(_encoded_widths(*table).sum() for table in zip(folds.x, folds.kind, strict=True))
     size = 1 if widest > WIDE else max(BATCH_VALUES // (len(folds.y) * (widest + 1)), 1)
     parts = []
-    for batch in np.array_split(np.arange(folds.size), math.ceil(folds.size / size)):
-        part = folds if len(batch) == folds.size else folds.take(batch)
+    for start in range(0, folds.size, size):
+        part = folds if size >= folds.size else folds.take(range(folds.size)[start : start + size])
         parts.append(_one_fold(part) if widest > WIDE else _all_folds(encode(part)))
     return np.concatenate(parts)
 
