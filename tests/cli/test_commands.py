@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import shutil
 
 import pytest
@@ -18,6 +17,8 @@ from studies import (
 
 from effortdb import runner
 from effortdb.cli import main
+
+from support import posix_only
 
 BODY = '[[grids]]\npreprocessors = ["none", "log"]\nlearners = ["zeror", "1nn", "nnet"]'
 
@@ -132,11 +133,12 @@ def test_the_study_that_init_writes_runs(command, tmp_path):
     assert (status, "recommended" in output) == (0, True)
 
 
+@posix_only
 def test_a_terminal_gets_a_progress_bar_with_the_time_left(tmp_path):
     write_study(
         tmp_path, '[[grids]]\nlearners = [{ use = "mine:Mean", factor = [1, 2], pause = 0.1 }]'
     )
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     process = start(
         tmp_path,
         "run",
@@ -161,3 +163,21 @@ def test_statements_on_standard_input_go_on_after_a_mistake(finished):
         finished, "sql", "--format", "csv", input="from nowhere;\nselect ';' as a,\n2 as b"
     )
     assert (done.returncode, done.stdout) == (2, "a,b\n;,2\n")
+
+
+@pytest.mark.parametrize(
+    "words", [["table", "leaderboard"], ["sql", "select 'α'"], ["render", "t"]]
+)
+def test_out_writes_what_would_be_printed_and_keeps_the_file_on_failure(command, tmp_path, words):
+    (tmp_path / "t").write_text("β {{ 1 + 1 }}\n", "utf-8")
+    printed = command(*words)[1]
+    assert command(*words, "--out", "new/out.tex")[:2] == (0, "")
+    assert command(words[0], "nothing", "--out", "new/out.tex")[0] == 2
+    assert (tmp_path / "new" / "out.tex").read_bytes() == printed.encode()
+    assert "a file that this command reads" in command(*words, "--out", "effort.duckdb")[2]
+
+
+def test_sql_reads_a_pipe_as_utf_8_whatever_the_code_page(finished):
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    options = {"input": "\ufeffselect length('α€') as n;", "encoding": "utf-8", "env": variables}
+    assert effortdb(finished, "sql", "--format", "csv", **options).stdout.split() == ["n", "2"]

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = Path(os.environ.get("EFFORTDB_REFERENCE", ROOT.parent / "shared"))
+posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX signals or terminals")
 
 
 def absent(what):

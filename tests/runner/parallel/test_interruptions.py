@@ -21,6 +21,8 @@ from studies import (
     write_study,
 )
 
+from support import posix_only
+
 KILLS = int(os.environ.get("EFFORTDB_KILLS", "3"))
 FACTORS = [1 + step / 100 for step in range(12)]
 BODY = f"""
@@ -93,6 +95,7 @@ def test_a_kill_loses_only_the_cells_in_flight(tmp_path, unbroken):
     assert len(assert_resumes(tmp_path, unbroken[0])) <= 4 * 2
 
 
+@posix_only
 def test_ctrl_c_stops_the_workers_and_keeps_finished_cells(tmp_path, unbroken):
     process, workers = under_way(tmp_path)
     process.send_signal(signal.SIGINT)
@@ -132,6 +135,7 @@ def test_a_full_disk_is_named_and_leaves_a_sound_file(tmp_path, unbroken, begun,
     assert_resumes(tmp_path, unbroken[0])
 
 
+@posix_only
 def test_ctrl_c_inside_a_query_is_an_interruption_and_no_error(tmp_path, begun):
     endless = "select sum(hash(range)) from range(10000000000000)"
     process = start(tmp_path, "sql", endless, "--db", str(begun))

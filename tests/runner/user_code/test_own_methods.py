@@ -1,5 +1,6 @@
 """Users' estimators: how they are found, seeded and fingerprinted, and how they may fail."""
 
+import os
 import shutil
 
 import numpy as np
@@ -139,7 +140,7 @@ TROUBLES = {
     "inf": "it predicted inf for project",
     "shape": "the shape (2,) for 1 projects",
     "text": "could not convert string to float",
-    "crash": "its process crashed (Segmentation fault)",
+    "crash": "status 11" if os.name == "nt" else "its process crashed (Segmentation fault)",
     "hang": "past its timeout of 3 s",
 }
 
