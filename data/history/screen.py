@@ -6,7 +6,8 @@ A formula convicts a column. A name, or following effort too closely, only makes
 import numpy as np
 
 from ..clean.columns import Rows
-from ..leaks.closeness import evidence_of_classes, too_close
+from ..leaks.classes import evidence_of_classes
+from ..leaks.closeness import too_close
 from ..leaks.evidence import Floats, correlations, is_round
 from ..leaks.guard import find_leaks
 from ..leaks.late_names import is_plan, named_as_late
@@ -102,6 +103,8 @@ def _find_classes(history: History, columns: list[int]) -> None:
         values = history.values(index) if is_ordered else history.codes(index)[1]
         evidence = evidence_of_classes(name, values[sample], effort, len(columns), is_ordered)
         if evidence > _CONVICTS and is_ordered and not suggests(name, "size"):
-            history.optimistic[index] = f"leaks effort: {target} cut into classes or rounded"
+            history.optimistic[index] = (
+                f"leaks effort: {target} ranked, rounded or cut into classes"
+            )
         elif evidence > _SUSPECTS:
-            history.suspected[index] = f"looks like {target} cut into classes or rounded"
+            history.suspected[index] = f"looks like {target} ranked, rounded or cut into classes"

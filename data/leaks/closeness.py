@@ -15,7 +15,7 @@ from ..spelling import quote
 from .evidence import Floats, correlations, median, spread
 
 # The closest estimates in the catalogue, kitchenham's, have an error of 0.3.
-_LIMIT = 0.15
+LIMIT = 0.15
 _LIMIT_FOR_SIZES = 0.08
 _LIMIT_FOR_PLANS = 0.06
 _LIMIT_FOR_SEVERAL = 0.1
@@ -92,13 +92,16 @@ def _curve_error(values: Floats, y: Floats) -> float:
         if np.isfinite(design).all():
             fit = design @ np.linalg.lstsq(design, np.ones(len(design)))[0]
             errors.append(_line_error(np.log(np.maximum(fit, 0.01)) + y[known], y[known]))
+    # Noise of a fixed amount looks large only in the smallest projects. The 1.3 makes up for how
+    # much of an honest column's error, which grows with effort, lies in the tenth that is ignored.
+    errors.append(1.3 * _line_error(values, np.exp(y)) * spread(y) / np.float64(spread(np.exp(y))))
     return float(np.fmin.reduce(errors))
 
 
-def _limit(name: str) -> float:
+def error_limit(name: str) -> float:
     if suggests(name, "planned"):
         return _LIMIT_FOR_PLANS
-    return _LIMIT_FOR_SIZES if suggests(name, "size") else _LIMIT
+    return _LIMIT_FOR_SIZES if suggests(name, "size") else LIMIT
 
 
 def _single_columns(
@@ -114,9 +117,9 @@ def _single_columns(
     close = []
     for i, error in errors.items():
         known = np.isfinite(x[:, i])
-        if _is_close(np.array(error), known.sum(), _limit(names[i]), spread(y[known])):
+        if _is_close(np.array(error), known.sum(), error_limit(names[i]), spread(y[known])):
             close.append(i)
-    trusted = [i for i in errors if i not in close and _limit(names[i]) < _LIMIT]
+    trusted = [i for i in errors if i not in close and error_limit(names[i]) < LIMIT]
     for i in close:
         # A quote or a logarithm that was worked out from the team's estimate is as early as it.
         if not any(_curve_error(x[:, i], logs[:, j]) < errors[i] / 1.5 for j in trusted[:5]):
@@ -141,7 +144,7 @@ def _products(
             misses = rest - np.sign(fits[at]) * logs[:, rate]
             error = _error((misses - median(misses))[:, None])
             rows, limit = np.isfinite(misses).sum(), min(_LIMIT_FOR_SEVERAL, spread(rest) / 2)
-            is_rate = _limit(names[size]) < _LIMIT or agreement[size] > abs(agreement[rate])
+            is_rate = error_limit(names[size]) < LIMIT or agreement[size] > abs(agreement[rate])
             if rate != size and is_rate and _is_close(error, rows, limit, spread(y), tried)[0]:
                 yield rate, size, float(error[0])
 
@@ -152,7 +155,7 @@ def _parts(names: Sequence[str], x: Floats, effort: Floats) -> tuple[list[int], 
     is_part = ((shares >= 0) & (shares < 1)).mean(axis=0) >= 0.9
     agreement = correlations(np.log(np.where(x > 0, x, math.nan)), np.log(effort))
     candidates = np.flatnonzero(is_part & (agreement > 0.4) & (shares.mean(axis=0) > 0.02))
-    pool = [i for i in candidates.tolist() if _limit(names[i]) == _LIMIT]
+    pool = [i for i in candidates.tolist() if error_limit(names[i]) == LIMIT]
     pool = sorted(pool, key=lambda i: -agreement[i])[:_MOST_PARTS]
     if len(pool) < 2:
         return [], 0
@@ -165,57 +168,5 @@ def _parts(names: Sequence[str], x: Floats, effort: Floats) -> tuple[list[int], 
     # Each further column has to earn its place, as in Schwarz's criterion.
     best = np.argmin(rows * np.log(errors + 0.005) + counts * np.log(rows))
     parts = [pool[i] for i in np.flatnonzero(subsets[:, best])]
-    is_close = _is_close(errors[best], rows, _LIMIT, spread(np.log(effort)), len(errors))
+    is_close = _is_close(errors[best], rows, LIMIT, spread(np.log(effort)), len(errors))
     return (parts if len(parts) > 1 and is_close else []), float(errors[best])
-
-
-def evidence_of_classes(
-    name: str, codes: Floats, effort: Floats, tried: int, is_ordered: bool
-) -> float:
-    """How surely a column holds ranges of effort: whole months, or small, medium and large.
-
-    Even a good estimate puts many of the projects near a boundary on its wrong side. The evidence
-    is minus the log of the chance that one would misplace so few.
-    """
-    known = np.isfinite(codes)
-    order = np.argsort(effort[known], kind="stable")
-    y = np.log(effort[known][order])
-    _, level, counts = np.unique(codes[known][order], return_inverse=True, return_counts=True)
-    if not 1 < len(counts) <= len(y) / 2 or y[0] == y[-1]:
-        return 0
-    mean_rank = np.bincount(level, np.arange(len(y))) / counts
-    step = -1 if mean_rank[0] > mean_rank[-1] else 1
-    ranking = np.arange(len(counts))[::step] if is_ordered else np.argsort(mean_rank)
-    level, counts = np.argsort(ranking)[level], counts[ranking]
-    # Equal efforts belong in one class, so among them the least favourable order counts.
-    level = level[np.lexsort((-level, y))]
-    falls = np.count_nonzero(np.diff(level) < 0)  # a quick bound: one row makes two at most
-    if falls > len(y) / 5 or (misplaced := _fewest_out_of_order(level, len(counts))) > len(y) / 10:
-        return 0
-    ends = np.cumsum(counts)[:-1]
-    distance = np.abs(y[:, None] - (y[ends - 1] + y[ends]) / 2).min(axis=1)
-    # An honest column would hardly have its steps at the multiples of one amount, as months do.
-    is_rounding = is_ordered and len(counts) > 2 and _is_rounding(codes[known], effort[known])
-    noise = (3 if is_rounding else 1) * min(_limit(name), spread(y) / 4) or math.inf
-    expected = sum(math.erfc(d / noise / math.sqrt(2)) / 2 for d in distance.tolist())
-    # The logarithms of two chances: for a good estimate to do this well, and for any column.
-    for_estimate = misplaced - expected + misplaced * math.log(expected / max(misplaced, 1) + 1e-9)
-    for_any = sum(map(math.lgamma, counts + 1)) - math.lgamma(len(y) + 1)
-    for_any += misplaced * math.log(len(y)) + (0 if is_ordered else math.lgamma(len(counts) + 1))
-    for_any -= 4 * is_rounding
-    return -for_estimate if 3 * misplaced < expected and for_any + math.log(tried) < -8 else 0
-
-
-def _is_rounding(values: Floats, effort: Floats) -> bool:
-    """Whether all the values are effort in one larger unit, rounded down, to the nearest or up."""
-    edges = [np.maximum(values + shift, 1e-9) / effort for shift in (-1, -0.5, 0, 0.5, 1)]
-    return any(low.max() <= high.min() for low, high in zip(edges, edges[2:], strict=False))
-
-
-def _fewest_out_of_order(level: NDArray, count: int) -> int:
-    """How many values have to go for the rest never to fall."""
-    longest = np.zeros(len(level) + 1)  # the longest run, so far, in each beginning of `level`
-    for value in range(count):
-        seen = np.concatenate([[0], np.cumsum(level == value)])
-        longest = seen + np.maximum.accumulate(longest - seen)
-    return len(level) - int(longest[-1])

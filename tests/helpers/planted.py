@@ -53,6 +53,10 @@ BY_VALUES = {
     "cost with a fee": lambda r, y, s, e: [np.round(noisy(r, 90 * y, 0.04) + 20 * np.median(y))],
     "noisy power": lambda r, y, s, e: [np.round(noisy(r, y, 0.07) ** 0.4, 2)],
     "noisy logarithm": lambda r, y, s, e: [np.round(np.log(noisy(r, y, 0.07)), 2)],
+    "noise of a fixed amount": lambda r, y, s, e: [
+        np.round(y + r.normal(0, 0.03 * y.std(), len(y)))
+    ],
+    "percentile": lambda r, y, s, e: [np.round((y[:, None] > y).mean(axis=1), 3)],
     "phases with a remainder": lambda r, y, s, e: _phases(r, y),
     "whole months": lambda r, y, s, e: [np.round(y / 152)],
     "whole years": lambda r, y, s, e: [np.ceil(y / 1800)],
@@ -67,7 +71,7 @@ BY_VALUES = {
 def history(seed, late_names=LATE_NAMES, late_words=LATE_WORDS, honest_names=HONEST_NAMES):
     """A frame, its honest columns, and its planted ones with their kinds."""
     random = np.random.default_rng(seed)
-    rows, style = random.choice([15, 20, 30, 60, 200]), STYLES[seed % len(STYLES)]
+    rows, style = random.choice([15, 20, 30, 60, 200]), STYLES[random.integers(len(STYLES))]
 
     def name(choices):
         return style(str(random.choice(choices.split(", "))))
