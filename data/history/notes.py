@@ -14,12 +14,12 @@ _HOW = {
 
 
 def option_that_keeps(history: History, index: int, reason: str) -> str | None:
-    if history.optimistic.get(index) == reason:
-        is_named = index in history.find_all(
-            (*(history.source.features or ()), *history.source.known)
-        )
-        return "accept" if is_named or index not in (*history.ids, history.finished) else None
-    return "known" if history.suspected.get(index) == reason else None
+    source = history.source
+    if history.optimistic.get(index) != reason:
+        return "known" if history.suspected.get(index) == reason else None
+    # Nobody wants an id or a finish as a feature, unless they have asked for it.
+    is_wanted = index in history.find_all((*(source.features or ()), *source.known))
+    return "accept" if is_wanted or index not in (*history.ids, history.finished) else None
 
 
 def reasons(history: History, left_out: dict[int, str]) -> dict[str, str]:
@@ -35,7 +35,8 @@ def left_out_note(history: History, left_out: dict[int, str]) -> str:
     """One line on those of the columns that the study may have expected to be used."""
     source = history.source
     unexpected = history.find_all((*(source.features or ()), *source.known, source.expert))
-    unexpected |= {*history.suspected} | history.find_all(source.text)
+    unexpected |= history.find_all(source.text)
+    unexpected |= {i for i, why in left_out.items() if history.suspected.get(i) == why}
     if source.features is None and not source.is_public:
         declared = history.find_all((source.id, source.started, source.finished, source.group))
         unexpected |= set(left_out) - declared
@@ -61,11 +62,10 @@ def assumptions(history: History, dataset: Dataset) -> list[str]:
     found = {
         "as the team's own estimate": [] if history.source.expert else [dataset.expert_column],
         "as free text": dataset.texts if history.source.text is None else [],
-        "as categories, since their names suggest codes": coded,
+        "as codes rather than amounts": coded,
     }
     parts = [f"{listed(map(quote, names))} {how}" for how, names in found.items() if any(names)]
     gaps = zip(kinds, np.isnan(dataset.x).sum(axis=0).tolist(), strict=True)
     missing = [f"{count:,} in {quote(name)}" for name, count in gaps if count]
-    return [f"Read {'; '.join(parts)}."] * bool(parts) + [
-        f"Missing values: {listed(missing)}."
-    ] * bool(missing)
+    notes = {f"Read {'; '.join(parts)}.": parts, f"Missing values: {listed(missing)}.": missing}
+    return [note for note, items in notes.items() if items]

@@ -6,7 +6,7 @@ A formula convicts a column. A name, or following effort too closely, only makes
 import numpy as np
 
 from ..clean.columns import Rows
-from ..leaks.classes import evidence_of_classes
+from ..leaks.classes import classes_of_effort, is_classes_of
 from ..leaks.closeness import too_close
 from ..leaks.evidence import Floats, correlations, is_round
 from ..leaks.guard import find_leaks
@@ -17,7 +17,6 @@ from .roles import History
 
 _ROWS = 1000  # of a longer table, this many evenly spaced rows are tested
 _MOST_CLASSES = 12  # of a category in words
-_SUSPECTS, _CONVICTS = 1.5, 6.0  # the evidence that a column is effort cut into classes
 
 
 def screen(history: History) -> None:
@@ -43,9 +42,8 @@ def screen(history: History) -> None:
     for at, how in too_close(names, x[:, free], effort, target).items():
         history.suspected[numeric[free[at]]] = how
     for index in (*usable, *history.texts):
-        is_amount = (
-            index in grows and not np.isin(np.nan_to_num(history.values(index)), (0, 1)).all()
-        )
+        values = np.nan_to_num(history.values(index))
+        is_amount = index in grows and not np.isin(values, (0, 1)).all()
         what = named_as_late(history.name(index), target, is_amount, grows.get(index, False))
         if what and index != history.expert and index not in history.early:
             history.suspected[index] = f"named as {what}"
@@ -93,18 +91,18 @@ def _convict(history: History, columns: list[int], x: Floats, effort: Floats) ->
 
 def _find_classes(history: History, columns: list[int]) -> None:
     sample = _spaced(len(history.rows))
-    effort, target = history.effort()[sample], quote(history.name(history.target))
+    effort = history.effort()[sample]
+    what = f"{quote(history.name(history.target))} ranked, rounded or cut into classes"
+    plans = [i for i in columns if i == history.expert or is_plan(history.name(i))]
     for index in columns:
-        name, is_ordered = history.name(index), history.reader[index].kind in ("number", "scale")
-        if index == history.expert or is_plan(name):
+        is_ordered = history.reader[index].kind in ("number", "scale")
+        if index in plans or not (is_ordered or len(history.codes(index)[0]) <= _MOST_CLASSES):
             continue
-        if not is_ordered and len(history.codes(index)[0]) > _MOST_CLASSES:
+        codes = (history.values(index) if is_ordered else history.codes(index)[1])[sample]
+        verdict = classes_of_effort(history.name(index), codes, effort, len(columns), is_ordered)
+        if not verdict or any(is_classes_of(codes, history.values(i)[sample]) for i in plans):
             continue
-        values = history.values(index) if is_ordered else history.codes(index)[1]
-        evidence = evidence_of_classes(name, values[sample], effort, len(columns), is_ordered)
-        if evidence > _CONVICTS and is_ordered and not suggests(name, "size"):
-            history.optimistic[index] = (
-                f"leaks effort: {target} ranked, rounded or cut into classes"
-            )
-        elif evidence > _SUSPECTS:
-            history.suspected[index] = f"looks like {target} ranked, rounded or cut into classes"
+        if verdict == "certain":
+            history.optimistic[index] = f"leaks effort: {what}"
+        else:
+            history.suspected[index] = f"looks like {what}"

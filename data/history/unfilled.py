@@ -36,7 +36,7 @@ def _starting_value(
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     value, count = float(distinct[counts.argmax()]), int(counts.max())
     same = count + np.isnan(values).sum()
-    if not is_trusted and _is_rare(np.isnan(past), np.isnan(values)):
+    if not is_trusted and np.isnan(values).mean() >= 0.9 and np.isnan(past).mean() < 0.5:
         return "blank in nearly all the projects to estimate"
     # A few of many new projects may be under way already.
     if same < (1 if is_trusted else 0.9) * len(values):
@@ -52,19 +52,17 @@ def _starting_value(
         is_late, text = (is_start and is_unlikely) or (is_new and count > 2), quote(shown[0])
     else:
         lowest = np.fmin.reduce(past)
-        is_start = value <= 0 and value <= lowest and (count > 1 or not is_trusted)
-        is_start |= value == 0 and not is_trusted
-        is_start |= value == 1 <= lowest and count > 2 and not (is_trusted or feature.words)
+        if is_trusted:
+            is_start = value <= min(lowest, 0) and count > 1
+        else:  # a count starts at 0 or 1, and a placeholder lies below all real values
+            is_start = value == 0 or (value == 1 == lowest and count > 2 and not feature.words)
+            is_start |= value < lowest and (count > 1 or value < 0)
         # Elsewhere in the range, a default is a value that finished projects hardly ever have.
-        is_default = count > 2 and share * (len(past) + 1) < 1.6 + 0.01 * len(past)
+        is_default = count > 2 and np.sum(past == value) <= 1 + 0.01 * len(past)
         is_default &= not is_trusted and not feature.is_date and _follows(past, effort)
         is_late, text = (is_start and is_unlikely) or is_default, f"{value:g}"
     which = "all" if same == len(values) else "nearly all"
     return f"{text} in {which} the projects to estimate, unlike the past" if is_late else None
-
-
-def _is_rare(in_past: np.ndarray, in_new: np.ndarray) -> bool:
-    return bool(in_new.mean() >= 0.9 and in_past.mean() < 0.5)
 
 
 def _follows(past: Floats, effort: Floats) -> bool:

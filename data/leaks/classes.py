@@ -1,6 +1,10 @@
-"""Columns that are effort itself, ranked, rounded or cut into classes."""
+"""Columns that are effort itself: ranked, rounded to whole months, or cut into classes.
+
+Even a good estimate puts many of the projects near a boundary on its wrong side, and these do not.
+"""
 
 import math
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,22 +13,18 @@ from .closeness import LIMIT, error_limit
 from .evidence import Floats, spread
 
 
-def evidence_of_classes(
+def classes_of_effort(
     name: str, codes: Floats, effort: Floats, tried: int, is_ordered: bool
-) -> float:
-    """How surely a column holds ranges of effort: whole months, or small, medium and large.
-
-    Even a good estimate puts many of the projects near a boundary on its wrong side. The evidence
-    is minus the log of the chance that one would misplace so few.
-    """
-    known = np.isfinite(codes)
-    order = np.argsort(effort[known], kind="stable")
-    y = np.log(effort[known][order])
-    _, level, counts = np.unique(codes[known][order], return_inverse=True, return_counts=True)
-    # A few honest values may well be in the order of effort, but not dozens, as a percentile is.
-    may_differ = is_ordered and len(y) >= 15 and error_limit(name) == LIMIT
-    if not 1 < len(counts) <= len(y) / (1 if may_differ else 2) or y[0] == y[-1]:
-        return 0
+) -> Literal["likely", "certain"] | None:
+    """How sure that is for one of `tried` columns. A category's codes are not ordered."""
+    known = np.flatnonzero(np.isfinite(codes))
+    known = known[np.argsort(effort[known], kind="stable")]
+    codes, effort, y = codes[known], effort[known], np.log(effort[known])
+    _, level, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    # A few honest values may well be in the order of effort, but not many, as a percentile's are.
+    may_all_differ = is_ordered and len(y) >= 15 and error_limit(name) == LIMIT
+    if not 1 < len(counts) <= len(y) / (1 if may_all_differ else 2) or y[0] == y[-1]:
+        return None
     mean_rank = np.bincount(level, np.arange(len(y))) / counts
     step = -1 if mean_rank[0] > mean_rank[-1] else 1
     ranking = np.arange(len(counts))[::step] if is_ordered else np.argsort(mean_rank)
@@ -33,19 +33,29 @@ def evidence_of_classes(
     level = level[np.lexsort((-level, y))]
     falls = np.count_nonzero(np.diff(level) < 0)  # a quick bound: one row makes two at most
     if falls > len(y) / 5 or (misplaced := _fewest_out_of_order(level, len(counts))) > len(y) / 10:
-        return 0
+        return None
+
+    # An honest column would hardly have its steps at the multiples of one amount, as months do.
+    is_rounding = is_ordered and len(counts) > 2 and _is_rounding(codes, effort)
+    noise = (3 if is_rounding else 1) * min(error_limit(name), spread(y) / 4) or math.inf
     ends = np.cumsum(counts)[:-1]
     distance = np.abs(y[:, None] - (y[ends - 1] + y[ends]) / 2).min(axis=1)
-    # An honest column would hardly have its steps at the multiples of one amount, as months do.
-    is_rounding = is_ordered and len(counts) > 2 and _is_rounding(codes[known], effort[known])
-    noise = (3 if is_rounding else 1) * min(error_limit(name), spread(y) / 4) or math.inf
     expected = sum(math.erfc(d / noise / math.sqrt(2)) / 2 for d in distance.tolist())
-    # The logarithms of two chances: for a good estimate to do this well, and for any column.
+    # The logarithms of two chances of misplacing so few: for a good estimate, and for any column.
     for_estimate = misplaced - expected + misplaced * math.log(expected / max(misplaced, 1) + 1e-9)
-    for_any = sum(map(math.lgamma, counts + 1)) - math.lgamma(len(y) + 1)
+    for_any = sum(map(math.lgamma, counts + 1)) - math.lgamma(len(y) + 1) - 4 * is_rounding
     for_any += misplaced * math.log(len(y)) + (0 if is_ordered else math.lgamma(len(counts) + 1))
-    for_any -= 4 * is_rounding
-    return -for_estimate if 3 * misplaced < expected and for_any + math.log(tried) < -8 else 0
+    if 3 * misplaced > expected or for_estimate > -1.5 or for_any + math.log(tried) > -8:
+        return None
+    is_formula = is_ordered and error_limit(name) == LIMIT and 10 * misplaced < expected
+    return "certain" if is_formula and for_estimate < -6 else "likely"
+
+
+def is_classes_of(codes: Floats, other: Floats) -> bool:
+    """Whether the codes never fall, or never rise, as another column rises."""
+    known = np.isfinite(codes + other)
+    steps = np.diff(codes[known][np.argsort(other[known], kind="stable")])
+    return bool(2 * known.sum() > np.isfinite(codes).sum()) and not steps.min() < 0 < steps.max()
 
 
 def _is_rounding(values: Floats, effort: Floats) -> bool:

@@ -300,7 +300,7 @@ def _keeps_order(values: Floats, effort: Floats) -> bool:
     ordered, step = values[np.argsort(effort, kind="stable")], len(values) // 30 + 1
     changes = ordered[step:] - ordered[:-step]
     rises, falls = np.sum(changes > 0), np.sum(changes < 0)
-    return len(values) < 100 or min(rises, falls) <= 0.4 * (rises + falls)
+    return len(values) < 100 or bool(min(rises, falls) <= 0.4 * (rises + falls))
 
 
 def _positive(values: Floats) -> Floats:
