@@ -28,7 +28,7 @@ class NumberReader:
         decimal = self.decimal or self._decimal(cells)
         if decimal == "." and (values := numerals.plain(cells)) is not None:
             return Column("number", values, unit=unit)
-        sign = next(filter(None, map(units.sign, cells)), "")
+        sign = next(filter(None, map(units.sign, dict.fromkeys(cells))), "")
         column = column_of("number", cells, lambda cell: _number(cell, decimal, sign))
         return replace(column, unit=unit or sign)
 
@@ -88,7 +88,7 @@ def _number(cell: Cell, decimal: str | None, sign: str) -> float | str:
     """A cell's value, or why it has none."""
     value = numerals.parse(cell, decimal or ".")
     other = numerals.parse(cell, "." if decimal == "," else ",")
-    own = units.sign(cell)
+    own = sign and units.sign(cell)
     # Beside 15%, 0.2 is a share too, but 20 may be meant as either.
     if value is not None and own != sign and (own or (sign == "%" and abs(value) > 1)):
         cause = f"is not in {sign}, as other cells are. Write the column in one unit."

@@ -58,7 +58,8 @@ def has_whole_numbers(cells: Iterable[Cell]) -> bool:
 
 def plain(cells: Sequence[Any]) -> NDArray[np.float64] | None:
     """The quick reading of a column that holds only blanks and numbers as programs write them."""
-    if not _PLAIN.fullmatch("\n".join([cell for cell in cells if isinstance(cell, str)])):
+    texts = cells if set(map(type, cells)) == {str} else [c for c in cells if isinstance(c, str)]
+    if not _PLAIN.fullmatch("\n".join(texts)):
         return None
     try:
         values = np.array([math.nan if cell == "" else float(cell) for cell in cells])
