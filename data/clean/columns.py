@@ -72,6 +72,8 @@ class Reader:
         is_gap = is_no_word if self[index].kind in ("text", "list") else is_missing
         declared = {*levels, *self.table.nominal.get(index, ())}
         spelled = {c: _word(c) if c in declared or not is_gap(c) else None for c in set(chosen)}
+        known = {*spelled.values(), *levels}  # a full stop after one of these is a slip
+        spelled |= {c: w[:-1] for c, w in spelled.items() if w and w[-1] == "." and w[:-1] in known}
         if levels and self.kind(index) == "list":  # where the past had one value a row
             known = set(map(caseless, levels))
             several = self.members(index, rows)

@@ -51,9 +51,9 @@ def open_new(history: Dataset, source: Source) -> Reader:
 
 
 def read_new(
-    history: Dataset, reader: Reader, source: Source, own: History | None = None
+    history: Dataset, reader: Reader, source: Source, read: History | None = None
 ) -> NewProjects:
-    """`own` is the history, if the projects are the unfinished rows of its own table."""
+    """`read` is the history as it was read. In its own reader, the projects are the open rows."""
     table, notes = reader.table, []
 
     def find(name: str | None) -> int | None:
@@ -66,7 +66,7 @@ def read_new(
     texts = {name: find(name) for name in history.texts}
     used = [reader.member_of.get(i, i) for i in (*columns, *texts.values()) if i is not None]
     label = _id(reader, history, source, [index for index in columns if index is not None])
-    rows, spent = _unfinished(history, reader, source, own, notes)
+    rows, spent = _unfinished(history, reader, source, read, notes)
     rows = _without_remarks(reader, rows, used, label, notes)
     if not len(rows):
         raise DataError(f"{table.place} has no project to estimate. Add a row for each.")
@@ -92,7 +92,8 @@ def read_new(
         else:
             reader.read_in(index, history.unit)
             expert = estimates(reader.checked(index, rows, reader.numbers(index)))
-    told = [note.replace("`sheet`", "`new_sheet`") for note in table.notes if not own]
+    is_own = read is not None and read.reader is reader
+    told = [note.replace("`sheet`", "`new_sheet`") for note in table.notes if not is_own]
     start = find(history.started_column)
     return NewProjects(
         labels(reader, rows, label),
@@ -129,7 +130,7 @@ def _without_remarks(
 
 
 def _unfinished(
-    history: Dataset, reader: Reader, source: Source, own: History | None, notes: list[str]
+    history: Dataset, reader: Reader, source: Source, read: History | None, notes: list[str]
 ) -> tuple[Rows, NDArray[np.float64]]:
     """The rows to estimate, and the effort that each row of the table has had so far."""
     table, rows, target = reader.table, matching(reader, source.where), quote(history.target)
@@ -138,19 +139,20 @@ def _unfinished(
         effort = reader.numbers(table.find(history.target)).values
     spent = np.zeros(len(effort))
     keys = table.matches(history.id or "")
-    holds_history = own or np.isin(history.effort, effort).mean() >= 0.9
-    if holds_history and keys and history.labels and not own:
+    is_own = read is not None and read.reader is reader
+    holds_history = is_own or np.isin(history.effort, effort).mean() >= 0.9
+    if holds_history and keys and history.labels and not is_own:
         found = set(labels(reader, np.arange(len(effort)), keys[0]))
         holds_history = np.mean([label in found for label in history.labels]) >= 0.9
-    tasks = own.tasks if own else None
-    if not (own or history.set_at_start):
-        tasks = sort_tasks(reader, history.target, source.done)
+    tasks = read.tasks if read else None
+    if not (is_own or history.set_at_start):
+        tasks = sort_tasks(reader, history.target, source.done, tasks)
     if tasks and (tasks.open & (bool(holds_history) | ~tasks.logged))[rows].any():
         rows, note = tasks.backlog(rows)
         notes.append(note)
         return rows, np.nan_to_num(effort)
     done = effort[rows] > 0 if tasks is None else tasks.finished[rows]
-    if own and (tasks or done.all()):
+    if is_own and (tasks or done.all()):
         cause = tasks.statuses(rows) if tasks else f"every row has a value in {target}"
         among = " among the rows that meet `where`" if source.where else ""
         raise DataError(

@@ -10,7 +10,10 @@ from ..dataset import DataError
 from ..names import suggests
 from ..spelling import quote
 from ..trackers.parents import lacks_children
+from ..trackers.progress import progress_of
 from ..trackers.tracker import Tracker, first, fits
+
+_MUCH = 1.1
 
 
 def tracked_target(reader: Reader, tracker: Tracker) -> str:
@@ -18,9 +21,11 @@ def tracked_target(reader: Reader, tracker: Tracker) -> str:
     table = reader.table
     own, summed = first(table, tracker.spent), first(table, tracker.summed)
     if own is not None and summed is not None:
-        hours, with_children = (np.nansum(reader.numbers(i).values) for i in (own, summed))
-        if with_children > 1.1 * hours and lacks_children(reader, tracker):
-            own = summed
+        alone, whole = (np.nan_to_num(reader.numbers(i).values) for i in (own, summed))
+        if whole.sum() > _MUCH * alone.sum() and lacks_children(reader, tracker):
+            progress = progress_of(reader, tracker, whole > 0)
+            rows = progress.finished if progress else whole > 0
+            own = summed if whole[rows].sum() > _MUCH * alone[rows].sum() else own
     if (index := summed if own is None else own) is None:
         with suppress(DataError):  # the file only borrows some of the tracker's headings
             if not fits(name := evident_target(reader), (*tracker.early, *tracker.late)):

@@ -19,14 +19,14 @@ def read_together(history: History, source: Source | None) -> tuple[Dataset, New
     Without `source`, they are the unfinished rows of the history's own table.
     """
     find_dates(history)
-    past, own = assemble(history), history if source is None else None
+    past = assemble(history)
     reader = history.reader if source is None else open_new(past, source)
     source = replace(source, done=source.done or history.source.done) if source else history.source
-    new = read_new(past, reader, source, own)
+    new = read_new(past, reader, source, history)
     if not _suspect_unfilled(history, past, new):
         return past, new
     past = assemble(history, may_be_empty=True)
-    fewer = read_new(past, reader, source, own)
+    fewer = read_new(past, reader, source, history)
     # A lone project's blank is more likely a gap than a late column, so it is still pointed out.
     return past, replace(fewer, notes=new.notes) if len(new.labels) == 1 else fewer
 

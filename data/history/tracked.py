@@ -32,15 +32,14 @@ def assign_tracked_roles(history: History, tracker: Tracker) -> None:
         history.id = first(table, tracker.id)
     if source.text is None:
         history.texts = set(usable(tracker.text))
-    if history.started is None and history.finished is None:
-        _take_dates(history, usable(tracker.started), usable(tracker.finished), tracker)
+    _take_dates(history, usable(tracker.started), usable(tracker.finished), tracker)
 
     named = (*(source.features or ()), *(source.text or ()), *source.known, *source.accept)
     settled = {history.target, history.id, history.expert, history.started, history.finished}
     settled |= {index for name in named for index in table.matches(name.partition(": ")[0])}
     late = (*tracker.spent, *tracker.status, *tracker.stage, *tracker.resolution, *tracker.finished)
     own = present(table, tracker.parent)[:1]  # siblings take like effort
-    early = []
+    early, few = [], _RARE * len(table.rows)
     for index, name in enumerate(table.names):
         if index in settled or index in own:
             continue
@@ -50,17 +49,19 @@ def assign_tracked_roles(history: History, tracker: Tracker) -> None:
             history.unusable[index] = history.suspected[index] = _LATE
         elif fits(name, (*tracker.bookkeeping, *tracker.other_ids)):
             history.unusable[index] = f"{tracker.name}'s bookkeeping"
-        elif index not in history.texts and 0 < filled(table.columns[index]) < _RARE * len(
-            table.rows
-        ):
+        elif index not in history.texts and 0 < filled(table.columns[index]) < few:
             history.unusable[index] = "hardly ever filled in"
     history.early = history.find_all(early)
 
 
 def _take_dates(history: History, starts: list[int], ends: list[int], tracker: Tracker) -> None:
     table = history.reader.table
-    history.started, history.finished = next(iter(starts), None), next(iter(ends), None)
-    if ends and history.tasks:
+    declared = history.started, history.finished
+    if history.started is None:
+        history.started = next(iter(starts), None)
+    if history.finished is None:
+        history.finished = next(iter(ends), None)
+    if ends and history.finished == ends[0] and history.tasks:
         # Some workflows set no resolution. Such a task had ended by the time of its last change.
         cells = list(table.columns[ends[0]])
         for index in (*ends[1:], *present(table, tracker.changed)):
@@ -70,5 +71,5 @@ def _take_dates(history: History, starts: list[int], ends: list[int], tracker: T
     try:
         periods(history)
     except DataError as error:
-        history.started = history.finished = None
-        history.notes.append(f"The dates were not used. {error}")
+        history.started, history.finished = declared
+        history.notes.append(f"The tracker's dates were not used. {error}")

@@ -60,7 +60,7 @@ def _bytes(path: Path, limits: Limits) -> bytes:
             if path.is_file() and not stream.peek(4).startswith(_BINARY):
                 limits.check_text(path.name, stream)
                 stream.seek(0)
-            raw = stream.read(limits.size + 1)  # a pipe has no size to ask for
+            raw = stream.read(-1 if path.is_file() else limits.size + 1)  # a pipe has no size
     except FileNotFoundError:
         raise DataError(f"There is no file {path}. Check the path.") from None
     except OSError as error:

@@ -10,6 +10,8 @@ from ..spelling import loose
 from .progress import Mask
 from .tracker import Tracker, first, present
 
+Habits = dict[str, bool]  # for each kind of parent, whether the team logs time on it
+
 
 def parent_rows(reader: Reader, tracker: Tracker) -> NDArray[np.intp]:
     """The row of each row's parent, or -1 if it has none in the table."""
@@ -37,19 +39,26 @@ def repeated_in_sums(reader: Reader, tracker: Tracker) -> Mask:
     return _of_type(reader, tracker, ["Sub-task"])
 
 
-def containers(reader: Reader, tracker: Tracker, finished: Mask, logged: Mask) -> Mask:
-    """The parents on which no time of their own is to be expected."""
+def containers(
+    reader: Reader, tracker: Tracker, finished: Mask, logged: Mask, habits: Habits
+) -> tuple[Mask, Habits]:
+    """The parents on which no time of their own is to be expected, and the team's habits.
+
+    `habits` are those of another export, for a kind of parent of which none here is finished.
+    """
     rows, parents = np.arange(len(finished)), parent_rows(reader, tracker)
     expert = first(reader.table, tracker.expert)
     estimated = np.zeros(len(rows), bool) if expert is None else reader.numbers(expert).values > 0
-    gathers = _of_type(reader, tracker, tracker.containers)
-    found = np.zeros(len(rows), bool)
-    for alike in (gathers, np.isin(rows, parents) & ~gathers):
-        if (alike & finished).any():  # the team's habit shows
-            found |= alike & (logged[alike & finished].mean() < 0.5)
+    is_epic = _of_type(reader, tracker, tracker.containers)
+    found, habits = np.zeros(len(rows), bool), dict(habits)
+    for kind, alike in {"epic": is_epic, "other": np.isin(rows, parents) & ~is_epic}.items():
+        if (alike & finished).any():
+            habits[kind] = bool(logged[alike & finished].mean() >= 0.5)
+        if kind in habits:
+            found |= alike & (not habits[kind])
         else:
-            found |= alike & ~estimated & (gathers | np.isin(rows, parents[estimated]))
-    return found & ~logged
+            found |= alike & ~estimated & (is_epic | np.isin(rows, parents[estimated]))
+    return found & ~logged, habits
 
 
 def _of_type(reader: Reader, tracker: Tracker, types: Sequence[str]) -> Mask:
@@ -62,6 +71,6 @@ def _of_type(reader: Reader, tracker: Tracker, types: Sequence[str]) -> Mask:
 def lacks_children(reader: Reader, tracker: Tracker) -> bool:
     """Whether the table seems to have been exported without sub-tasks."""
     parents = parent_rows(reader, tracker)
-    gathers = _of_type(reader, tracker, tracker.containers)
+    is_epic = _of_type(reader, tracker, tracker.containers)
     has_sub_tasks = _of_type(reader, tracker, ["Sub-task"]).any()
-    return not has_sub_tasks and bool(gathers[parents[parents >= 0]].all())
+    return not has_sub_tasks and bool(is_epic[parents[parents >= 0]].all())

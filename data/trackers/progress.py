@@ -57,7 +57,8 @@ def progress_of(
 ) -> Progress | None:
     """None if the table does not tell. `done` holds all the statuses that mean finished."""
     table, rows = reader.table, np.arange(len(reader.table.rows))
-    ended = _ended(reader, tracker)
+    end = _end_column(reader, tracker)
+    ended = None if end is None else _is_set(reader.cells(end, rows))
     stage = first(table, tracker.stage) if tracker else None
     for index in _named(table, _STATUS) if tracker is None else present(table, tracker.status):
         statuses = reader.words(index, rows)
@@ -78,8 +79,8 @@ def progress_of(
                 finished |= logged & (state == "unknown") & ("finished" not in known)
         abandoned = state == "abandoned"
         return Progress(index, finished & ~abandoned, ~finished & ~abandoned)
-    if tracker and ended is not None:
-        return Progress(present(table, (*tracker.resolution, *tracker.finished))[0], ended, ~ended)
+    if tracker and end is not None and ended is not None:
+        return Progress(end, ended, ~ended)
     for index in (*_named(table, _IS_DONE), *_named(table, _SHARE_DONE)):
         values = reader[index].values
         is_flag = "yes" in reader[index].scale
@@ -94,16 +95,16 @@ def _named(table: RawTable, pattern: re.Pattern[str]) -> list[int]:
     return [i for i, name in enumerate(table.names) if pattern.fullmatch(words(name))]
 
 
-def _ended(reader: Reader, tracker: Tracker | None) -> Mask | None:
-    """Whether each row has a resolution or a date of its end, if the table has such a column."""
-    table, rows = reader.table, np.arange(len(reader.table.rows))
+def _end_column(reader: Reader, tracker: Tracker | None) -> int | None:
+    """A column of resolutions, or of the dates on which tasks ended."""
+    table = reader.table
     ends = present(table, (*tracker.resolution, *tracker.finished)) if tracker else []
     ends = ends or present(table, ["Resolution"]) or _named(table, _END)
-    ends = [i for i in ends if reader.kind(i) in ("date", "text")]
-    if not ends:
-        return None
-    cells = reader.cells(ends[0], rows)
-    unset = {c for c in set(cells) if is_no_number(c) or c == "Unresolved"}
+    return next((i for i in ends if reader.kind(i) in ("date", "text")), None)
+
+
+def _is_set(cells: list[str]) -> Mask:
+    unset = {cell for cell in set(cells) if is_no_number(cell) or cell == "Unresolved"}
     return np.array([cell not in unset for cell in cells], dtype=bool)
 
 

@@ -10,7 +10,7 @@ from ..clean.columns import Reader, Rows
 from ..dataset import DataError
 from ..names import suggests
 from ..spelling import quote
-from .parents import containers, repeated_in_sums
+from .parents import Habits, containers, repeated_in_sums
 from .progress import Mask, progress_of
 from .tracker import Tracker, first, present, recognise
 
@@ -26,6 +26,7 @@ class Tasks:
     finished: Mask
     open: Mask
     containers: Mask  # open parents, whose work is that of their children
+    habits: Habits
 
     def statuses(self, rows: Rows) -> str:
         """Such as: "Status" is To Do, In Progress."""
@@ -72,8 +73,10 @@ class Tasks:
         return items, f"{note}."
 
 
-def sort_tasks(reader: Reader, target: str, done: Sequence[str]) -> Tasks | None:
-    """None if the table does not say which tasks are finished, or the target does not wait."""
+def sort_tasks(
+    reader: Reader, target: str, done: Sequence[str], past: Tasks | None = None
+) -> Tasks | None:
+    """None if the table does not say which tasks are finished, or the target is story points."""
     table, tracker = reader.table, recognise(reader.table)
     if suggests(target, "story points"):
         return None
@@ -86,14 +89,22 @@ def sort_tasks(reader: Reader, target: str, done: Sequence[str]) -> Tasks | None
     if not (progress := progress_of(reader, tracker, logged, done)):
         return None
     finished, is_open, parents = progress.finished, progress.open, np.zeros(len(logged), bool)
+    habits = past.habits if past else {}
     if tracker:
         is_open = is_open & _is_listed_once(reader, tracker, finished)
-        parents = containers(reader, tracker, finished, logged)
+        parents, habits = containers(reader, tracker, finished, logged, habits)
         if index in present(table, tracker.summed):
             repeated = repeated_in_sums(reader, tracker)
             finished, parents = finished & ~repeated, parents | repeated
     return Tasks(
-        reader, tracker, progress.column, logged, finished, is_open & ~parents, is_open & parents
+        reader,
+        tracker,
+        progress.column,
+        logged,
+        finished,
+        is_open & ~parents,
+        is_open & parents,
+        habits,
     )
 
 

@@ -9,7 +9,15 @@ import pandas as pd
 import pytest
 from histories import save, text, workbook
 
-from effortdb.data import DataError, Source, load, load_new, read_columns, starter_study
+from effortdb.data import (
+    DataError,
+    Source,
+    load,
+    load_new,
+    load_with_new,
+    read_columns,
+    starter_study,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -78,6 +86,7 @@ def test_a_degenerate_table_gives_a_result_or_a_clear_error(tmp_path, form, runs
             assert (np.isfinite(history.effort) & (history.effort > 0)).all()
             if new := attempt(load_new, history, Source(name="new", **place)):
                 assert new.x.shape == (len(new.labels), len(history.features))
+        attempt(load_with_new, Source(name="a", target=target if seed % 3 else None, **place))
         attempt(read_columns, *place.values(), header[:2], header[:1])
         if "path" in place:
             attempt(starter_study, place["path"])

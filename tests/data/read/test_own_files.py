@@ -78,6 +78,7 @@ SAVED = {
     "short ratings": text(spell=words(Low="l", Nominal="N", High="h", Very_High="VH")),
     "multipliers": text(spell=words(Low=0.85, Nominal=1, High=1.15, Very_High=1.3)),
     "one level in capitals": text(changed(4, "Language", "ＪＡＶＡ")),
+    "a full stop after a level": text(changed(4, "Language", "Java.")),
     "day first": text(spell=dates("%d/%m/%Y")),
     "month first": text(spell=dates("%m/%d/%y")),
     "dotted dates": text(spell=dates("%d.%m.%Y")),

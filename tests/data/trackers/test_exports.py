@@ -204,6 +204,12 @@ def test_an_issue_without_a_resolution_is_finished_by_its_status(tmp_path):
     assert (past.finished - past.started)[:2].tolist() == pytest.approx([5, 3])
 
 
+@pytest.mark.parametrize("without", [("Status",), ("Status", "Resolution")])
+def test_without_a_status_the_resolved_issues_are_finished(tmp_path, without):
+    past, new = load_with_new(export(tmp_path, without=without))
+    assert (len(past.effort), (new.spent / 3600).tolist()) == (30, OPEN)
+
+
 def test_finished_without_time_and_cancelled_are_neither_history_nor_backlog(tmp_path):
     changes = {0: {"Time Spent": "", "Σ Time Spent": ""}, 30: {"Status": "Cancelled"}}
     past, new = load_with_new(export(tmp_path, changes=changes))
@@ -243,6 +249,22 @@ def test_a_parent_is_estimated_where_the_team_logs_time_on_parents(tmp_path):
     changes = family(0, [1, 2], spent=1800) | family(30, [31, 32])
     past, new = load_with_new(export(tmp_path, changes=changes))
     assert (past.effort[0], len(new.labels)) == (1800, 4)
+
+
+def test_a_backlog_in_a_file_of_its_own_goes_by_the_historys_habits(tmp_path):
+    (tmp_path / "new").mkdir()
+    changes = everywhere({"Status": "Open", "Time Spent": ""})
+    for row, cells in family(2, [3, 4]).items():
+        changes[row] = changes[row] | cells
+    backlog = export(tmp_path / "new", changes=changes)
+    for own, count in (({"spent": 1800}, 34), ({}, 33)):
+        history = export(tmp_path, changes=family(0, [1, 2], **own))
+        assert len(load_with_new(history, backlog)[1].labels) == count
+
+
+def test_naming_one_date_keeps_the_other(tmp_path):
+    past = load(export(tmp_path, started="Created"))
+    assert (past.finished - past.started).tolist() == pytest.approx([3] * 30)
 
 
 def test_an_export_without_its_sub_tasks_is_read_by_its_sums(tmp_path):
