@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, hstack
 from ...context import Context
 from ...folds import Floats, Ints
 from ...text.tfidf import Tfidf
+from ...text.topics import topics
 from ..sparse_ridge import ridge
 from .drift import drift_terms, places
 from .word_effects import FOLDS, Regression, word_effects
@@ -19,6 +20,7 @@ from .word_effects import FOLDS, Regression, word_effects
 NOISE = 0.6
 ALL_TEXT = 0.3
 SHORT_TEXTS = 0.15  # a word says more in a title or a label, so those count once more
+TOPICS = 0.1
 LENGTH = 0.01
 
 SHORT = 200  # the most characters in an average short text
@@ -62,10 +64,9 @@ def _word_terms(context: Context, train: Ints, test: Ints) -> list[csr_array]:
     short = [text for text in columns if 0 < text.lengths[train].mean() <= SHORT]
     variances = dict.fromkeys(short, SHORT_TEXTS / max(len(short), 1))
     variances[context.all_text] = variances.get(context.all_text, 0) + ALL_TEXT
-    blocks = [
-        Tfidf.fit(text, train, stems=True).transform(rows) * variance**0.5
-        for text, variance in variances.items()
-    ]
+    weights = {text: Tfidf.fit(text, train, stems=True).transform(rows) for text in variances}
+    blocks = [weights[text] * variance**0.5 for text, variance in variances.items()]
+    blocks.append(csr_array(topics(weights[context.all_text], len(train)) * TOPICS**0.5))
     lengths = np.column_stack([text.lengths[rows] for text in columns])
     sizes = np.hstack([np.log(lengths + 20), lengths == 0])
     past = sizes[: len(train)]

@@ -38,7 +38,8 @@ def word_effects(regression: Regression, odds: float) -> WordEffects:
         rival = _validated(_keywords, regression, odds)
         if rival[1] > explained + KEYWORD_GAIN:
             fit, (trust, explained) = _keywords, rival
-    return WordEffects(fit(regression), trust, explained)
+    # Held-out rows have close kin among the rest, as future ones will not: they cannot raise trust.
+    return WordEffects(fit(regression), min(trust, 1), explained)
 
 
 def _all_words(regression: Regression) -> Floats:
