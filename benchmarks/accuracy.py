@@ -9,7 +9,9 @@ import numpy as np
 from effortdb.data import Dataset, NewProjects, Source, load
 from effortdb.estimators import Folds, encode, learner
 from effortdb.estimators.folds import Floats
-from effortdb.runner.forecast.backtest import Setup, backtest
+from effortdb.messages.amounts import Unit
+from effortdb.runner.forecast.backtest import Setup
+from effortdb.runner.forecast.build import forecast
 from effortdb.runner.plan.schemes.leave_one_out import LeaveOneOut
 from effortdb.schema import scores
 
@@ -37,9 +39,20 @@ def held_out_ranges(dataset: Dataset, parts: int = 10) -> Floats:
     found = np.empty((len(part), 2))
     for number in range(parts):
         new = part == number
-        history = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
-        fits = backtest(history, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
-        low, high = fits.intervals(0.8)
+        by_row = {
+            name: getattr(dataset, name)
+            for name in ("x", "effort", "started", "finished", "expert")
+        }
+        past = {name: values[~new] for name, values in by_row.items() if values is not None}
+        labels = ("",) * np.count_nonzero(new)
+        expert = None if dataset.expert is None else dataset.expert[new]
+        items = forecast(
+            replace(dataset, labels=None, texts={}, **past),
+            NewProjects(labels, dataset.x[new], expert=expert),
+            Setup.built_in("recommended"),
+            Unit.of(""),
+        ).items
+        low, high = np.array([(item.low, item.high) for item in items]).T
         actual = dataset.effort[new]
         found[new] = np.column_stack([(low <= actual) & (actual <= high), high / low])
     return found

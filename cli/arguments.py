@@ -177,13 +177,21 @@ def parser() -> argparse.ArgumentParser:
 
     add = command(
         "estimate",
-        "estimate new projects from a history, with a range",
-        "finished.xlsx planned.csv --target Hours",
+        "estimate a backlog or new projects from finished work, with ranges",
+        "jira.csv --report plan",
         _format,
         _reading,
     )
-    add("history", metavar="HISTORY", help="a file of finished projects, or a catalogue dataset")
-    add("new", metavar="NEW", help="a file of the projects to estimate")
+    add("history", metavar="HISTORY", help="a tracker's export, another file, or a catalogue name")
+    add(
+        "new",
+        metavar="NEW",
+        nargs="?",
+        help="a file of the items to estimate (default: the unfinished rows of HISTORY)",
+    )
+    add("--total", action="store_true", help="give one total for all the items")
+    add("--by", metavar="COLUMN", help="give a total for each sprint, epic or other group")
+    add("--report", metavar="DIR", help="also write a page for a manager into this folder")
     add("--method", help="a built-in learner (default: recommended), or a method of the study")
     add("--study", metavar="FILE", help="the study that defines the method")
     add(

@@ -139,12 +139,19 @@ def export_command(folder: str | None, out: str | None, db: str, experiment: str
     _notice(db)
 
 
-def estimate_command(history: str, new: str, db: str, format: str, **options: Any) -> None:
+def estimate_command(
+    history: str, new: str | None, db: str, format: str, report: str | None, **options: Any
+) -> None:
     estimates = runner.estimate(history, new, **options)
-    _show(schema.Rows.of(estimates.rows, estimates.columns), format)
+    page = report and reports.estimate_report(estimates, report)
+    is_exact = format in ("csv", "json")
+    columns, rows = (estimates.columns, estimates.rows) if is_exact else estimates.for_reading()
+    _show(schema.Rows.of(rows, columns), format)
     sys.stdout.flush()
     for message in estimates.messages:
         say(message)
+    if page:
+        say(f"Wrote {page}.")
 
 
 def init_command(file: str, db: str, out: str | None, **options: Any) -> None:

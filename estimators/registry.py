@@ -32,6 +32,7 @@ LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
     "lp4ee": ("lp4ee", {}),
     "recommended": ("recommended", {}),
     "tfidf_svm": ("tfidf_svm", {}),
+    "expert": ("expert", {}),
 }
 PREPROCESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "none": ("none", {}),

@@ -7,6 +7,7 @@ from .errors import ReportError
 from .formats.rows import FORMATS, render_rows
 
 if TYPE_CHECKING:
+    from .backlog.page import estimate_report
     from .document import render_file
     from .figures.figures import figure, figure_names
     from .result_tables.tables import table, table_frame, table_names
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FORMATS",
     "ReportError",
+    "estimate_report",
     "figure",
     "figure_names",
     "render_file",
@@ -26,6 +28,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "estimate_report": "backlog.page",
     "figure": "figures.figures",
     "figure_names": "figures.figures",
     "render_file": "document",

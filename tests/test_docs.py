@@ -56,6 +56,8 @@ def test_the_researchers_tutorial(tmp_path):
 def test_the_team_leads_tutorial(tmp_path):
     printed = follow("tutorial-estimate", tmp_path)
     assert re.search(r"Cost.*Hours", printed)
+    assert re.search(r"Total for 4 items: about \d+ h.*Sprint 6 +2 .*Sprint 56", printed, re.S)
+    assert (tmp_path / "plan" / "index.html").exists()
     _, oak, pine = (
         line.split(",") for line in (tmp_path / "estimates.csv").read_text().splitlines()
     )

@@ -1,6 +1,7 @@
 """The catalogue: public datasets and demo histories whose columns have known roles."""
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from ...messages import suggestion
 from ..clean.columns import Reader
 from ..dataset import DataError, Source
+from ..history.load import read_history
 from ..history.periods import periods
 from ..history.repeats import keep_first_of_each
 from ..history.roles import DATE, LATE, History
@@ -18,6 +20,7 @@ from ..read.files import read_table
 from ..read.table import RawTable
 from ..spelling import caseless, quote
 from .demo import generate
+from .demo_backlog import HEADINGS, export
 from .download import PublicFile
 
 _FIXED = (
@@ -88,6 +91,8 @@ def read_public(source: Source) -> History:
                 f"Dataset {quote(source.name)} is in the catalogue, which settles its `{option}`. "
                 f"Remove `{option}`, or give a file of your own as `path`."
             )
+    if "unfinished" in entry:
+        return _demo_export(source, entry)
     files = _files(entry)
     table = _table(entry, files)
     table.place = f"Dataset {quote(source.name)}"
@@ -108,6 +113,16 @@ def read_public(source: Source) -> History:
     }
     if not (source.started or source.finished):
         history.facts |= _from_durations(history, entry)
+    return history
+
+
+def _demo_export(source: Source, entry: dict[str, Any]) -> History:
+    """It has no roles in the catalogue, since it shows how any export is read."""
+    rows = [*export(entry["projects"], entry["unfinished"])]
+    columns: list[Any] = [*zip(*rows, strict=True)]
+    table = RawTable(f"Dataset {quote(source.name)}", [*HEADINGS], columns, range(2, len(rows) + 2))
+    history = read_history(replace(source, frame=table))
+    history.facts |= {"credit": entry["credit"], "origin": "generated", "synthetic": True}
     return history
 
 

@@ -26,6 +26,8 @@ def read_table(
     limits: Limits = HISTORY,
 ) -> RawTable:
     """Read a path or a pandas frame. Its header is the row that holds the `wanted` names."""
+    if isinstance(file, RawTable):
+        return file
     if not isinstance(file, str | Path):
         return read_frame(file, "The frame", limits)
     path = Path(file).expanduser()

@@ -7,8 +7,8 @@ from ..registry import FEATURISERS, LEARNERS, PREPROCESSORS
 Role = Literal["learner", "preprocessor"]
 
 REGISTRIES: dict[Role, dict[str, tuple[str, dict]]] = {
-    "learner": LEARNERS,
-    # These classes take numbers. For text, scikit-learn has vectorisers of its own.
+    # These classes take features alone. For text, scikit-learn has vectorisers of its own.
+    "learner": {name: one for name, one in LEARNERS.items() if name != "expert"},
     "preprocessor": {name: one for name, one in PREPROCESSORS.items() if name not in FEATURISERS},
 }
 # Any other class is its module's name in title case.

@@ -1,21 +1,21 @@
-"""An estimate and a range for each new project, from a history of finished ones."""
+"""Estimates, ranges and totals for new work, from a history of finished work."""
 
-import math
 import os
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import fields
 from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-import numpy as np
-
-from ...data import DataError, Dataset, NewProjects, Source, catalogue_names, load_with_new
+from ...data import DataError, Source, catalogue_names, load_with_new
 from ...estimators import EstimatorError
 from ...messages import suggestion
-from ..forecast.advice import cautions, record
-from ..forecast.analogies import most_similar, outside
-from ..forecast.backtest import Backtest, Setup, backtest
+from ...messages.amounts import Unit
+from ..forecast.advice import messages, noun
+from ..forecast.backtest import Setup, backtest
+from ..forecast.build import forecast
+from ..forecast.results import Estimates, Forecast
 from ..study.errors import WorkerDied, located
 
 if TYPE_CHECKING:
@@ -23,91 +23,53 @@ if TYPE_CHECKING:
 
     from ..study.load import StudyFile, StudyLike
 
-COLUMNS = ("project", "estimate", "low", "high", "similar", "outside", "note")
-SIMILAR = 3
 OPTIONS = {f.name: f.type for f in fields(Source) if f.name not in ("name", "path", "frame")}
 SPELLING = ("decimal", "date_order", "encoding", "hours_per_day")  # these apply to both files
 LISTS = ("features", "drop", "categorical", "text", "known", "accept", "done")
 
 
-@dataclass(frozen=True)
-class Estimates:
-    """One row for each new project, and what its reader should know.
-
-    `low` and `high` are None where the history cannot support a range. `similar` names the nearest
-    past projects with their efforts, and `note` says why a project is `outside` the history.
-    """
-
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
-    messages: list[str]
-
-    def frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        frame = pd.DataFrame(self.rows, columns=self.columns)
-        return frame.astype({"low": float, "high": float})
-
-
 def estimate(
     history: "str | os.PathLike[str] | pd.DataFrame",
-    new: "str | os.PathLike[str] | pd.DataFrame",
+    new: "str | os.PathLike[str] | pd.DataFrame | None" = None,
     *,
     target: str | None = None,
     method: str | None = None,
     study: "StudyLike | None" = None,
     level: float = 0.8,
+    total: bool = False,
+    by: str | None = None,
     new_sheet: str | None = None,
     **source_options: Any,
 ) -> Estimates:
-    """Estimate the effort of each project in `new`.
+    """Estimate the effort of each item in `new`, or else of the history's unfinished rows.
 
-    `history` is a file, a frame or a catalogue name, and `target` its effort column. `method` is a
-    built-in learner, "recommended" by default, or with `study` any method of that study. The range
-    is meant to hold a share `level` of actual efforts. `source_options` are a dataset's keys in a
-    study file, such as `drop` and `where`; of those, `decimal`, `date_order`, `encoding` and
-    `hours_per_day` also apply to `new`. Raises DataError, StudyError or EstimatorError.
+    `history` is a file, a frame or a catalogue name. `target` is its effort column, if the name
+    does not show that. `method` is a built-in learner, "recommended" by default, or with `study`
+    any method of that study. A range is meant to hold a share `level` of actual efforts. With
+    `total` there is one row for all the items, and with `by` one for each value of that column.
 
-    >>> estimate("finished.xlsx", "planned.csv", target="Hours").frame()  # doctest: +SKIP
+    `source_options` are a dataset's keys in a study file, such as `drop` and `where`; of those,
+    `decimal`, `date_order`, `encoding` and `hours_per_day` also apply to `new`. Raises DataError,
+    StudyError or EstimatorError.
+
+    >>> estimate("jira.csv", by="Sprint").frame()  # doctest: +SKIP
     """
     if not (isinstance(level, Real) and 0 < level < 1):
         raise EstimatorError(f"level is {level!r}; it must lie between 0 and 1, as 0.8 for 80%.")
     file = None if study is None else _read(study)
     source = _history_source(history, {"target": target, **source_options}, file)
     spelling = {name: getattr(source, name) for name in SPELLING}
-    past, planned = load_with_new(source, Source(**_place(new, "new"), sheet=new_sheet, **spelling))
+    other = None if new is None else Source(**_place(new, "new"), sheet=new_sheet, **spelling)
+    past, planned = load_with_new(source, other)
 
+    unit = Unit.of(past.unit, source.hours_per_day)
+    run = partial(forecast, past, planned, level=level, by=by, unit=unit)
     if file:
-        name, fits = _by_study(past, planned, file, method)
+        found = _by_study(run, file, method)
     else:
         name = method or "recommended"
-        fits = backtest(past, planned, Setup.built_in(name))
-    medians = backtest(past, planned, Setup.built_in("median")).held_out
-    bounds = fits.intervals(level).T
-    bounds[fits.estimates <= 0] = np.nan
-    reasons = outside(past, planned.x)
-    similar = most_similar(past, planned.x, min(SIMILAR, len(past.effort)))
-    names = past.labels or [f"project {row + 1}" for row in range(len(past.effort))]
-    rows = [
-        (
-            label,
-            value,
-            *(None if math.isnan(end) else end for end in ends),
-            "; ".join(f"{names[row]} ({past.effort[row]:.6g})" for row in nearest),
-            bool(why),
-            "; ".join(why),
-        )
-        for label, value, ends, nearest, why in zip(
-            planned.labels, fits.estimates.tolist(), bounds.tolist(), similar, reasons, strict=True
-        )
-    ]
-    messages = [
-        *past.notes,
-        *(f"New projects: {note}" for note in planned.notes),
-        *record(past, fits, medians, name),
-        *cautions(rows, len(fits.actual), name, level),
-    ]
-    return Estimates(list(COLUMNS), rows, messages)
+        found = run(Setup.built_in(name), is_default=name == "recommended")
+    return Estimates.of(found, total or bool(by), messages(found, noun(past)))
 
 
 def _read(study: "StudyLike") -> "StudyFile":
@@ -116,9 +78,7 @@ def _read(study: "StudyLike") -> "StudyFile":
     return read_study(study, defaults={"name": "study", "datasets": "history"})
 
 
-def _by_study(
-    past: Dataset, planned: NewProjects, file: "StudyFile", name: str | None
-) -> tuple[str, Backtest]:
+def _by_study(run: Callable[..., Forecast], file: "StudyFile", name: str | None) -> Forecast:
     """A user's code runs in a child process, as it does in a study."""
     from ..parallel.workers import Workers
     from ..study.expand import expand, needed_by
@@ -132,7 +92,7 @@ def _by_study(
         setup = Setup(methods, codes, study.seed, study.inner_folds, study.statistics.selecting())
         try:
             fit = partial(workers.call, backtest) if codes else backtest
-            return setup.name, fit(past, planned, setup)
+            return run(setup, is_default=False, fit=fit)
         except WorkerDied as death:
             raise EstimatorError(f'Method "{setup.name}": {death}.\n{death.traceback}') from None
 
@@ -161,8 +121,8 @@ def _history_source(history: Any, options: dict[str, Any], file: "StudyFile | No
     for name in given.keys() & LISTS:
         given[name] = (given[name],) if isinstance(given[name], str) else tuple(given[name])
     named = isinstance(history, str | os.PathLike) and not Path(history).is_file()
-    if named and str(history).lower() in catalogue_names():
-        return Source(name=str(history).lower(), **given)
+    if named and (name := str(history).lower().replace("-", "_")) in catalogue_names():
+        return Source(name=name, **given)
     place = _place(history, "history")
     if named:
         raise DataError(f'"{history}" is neither a file nor a catalogue dataset.')

@@ -11,6 +11,9 @@ from ..plan.problem import Problem
 from .result import Prediction
 
 LEAST_CORRELATION = 0.3  # of ranks; a project loses little by lacking a column that says less
+NEIGHBOURS = 30  # the fewest past projects that count as being of like size
+LEAST_WIDTH, SIZE_STEP = 0.5, 0.2  # in log size
+TIE = 1e-9  # ratios this close are equal
 
 
 def projects_needed(level: float, misses: int = 1) -> int:
@@ -60,26 +63,68 @@ def intervals(
     estimates: Floats,
     level: float,
     kinds: tuple[np.ndarray, ...] | None = None,
+    weights: Floats | None = None,
 ) -> Floats:
     """[2, estimates]: low and high, or NaN if there are too few errors to go by.
 
-    `held_out` are predictions of `actual`. Each estimate is widened by the ratio that a share
-    `level` of them stayed within. `kinds` labels the past projects and the new ones, as by whether
-    they lack the main size; a kind with enough past projects goes by their errors alone.
+    `held_out` are predictions of `actual`. `kinds` labels the past projects and the new ones, as by
+    whether they lack the main size; a kind with enough past projects goes by their errors alone.
+    `weights` are for errors that came one after another in time.
     """
-    bounds = _conformal(actual, held_out, estimates, level)
+    bounds = _conformal(actual, held_out, estimates, level, weights)
     for kind in np.unique(kinds[1]) if kinds else ():
         past, new = (labels == kind for labels in kinds or ())
         if past.sum() >= projects_needed(level):
-            bounds[:, new] = _conformal(actual[past], held_out[past], estimates[new], level)
+            bounds[:, new] = _conformal(actual[past], held_out[past], estimates[new], level, None)
     return bounds
 
 
-def _conformal(actual: Floats, held_out: Floats, estimates: Floats, level: float) -> Floats:
+def likeness(
+    held_out: Floats, estimates: Floats, weights: Floats | None, neighbours: int = NEIGHBOURS
+) -> tuple[Floats, Ints]:
+    """[sizes, past projects]: each past error's share at each size; and each estimate's size.
+
+    The weights follow a bell curve in log size, as wide as it takes to reach `neighbours` projects.
+    """
+    past, middle = np.log(held_out), np.log(held_out).mean()
+    steps, size = np.unique(np.round((np.log(estimates) - middle) / SIZE_STEP), return_inverse=True)
+    gaps = np.abs(middle + SIZE_STEP * steps[:, None] - past)
+    nearest = min(neighbours, len(past) - 1)
+    widths = np.maximum(np.partition(gaps, nearest)[:, nearest, None], LEAST_WIDTH)
+    shares = np.exp(-((gaps / widths) ** 2)) * (1 if weights is None else weights)
+    return shares / shares.sum(axis=1, keepdims=True), size
+
+
+def _conformal(
+    actual: Floats, held_out: Floats, estimates: Floats, level: float, weights: Floats | None
+) -> Floats:
+    """Few errors give one ratio, up and down, that a share `level` of them stayed within."""
     if len(actual) < projects_needed(level):
         return np.full((2, len(estimates)), np.nan)
     # An estimate of zero or less has no ratio; it stands for the smallest effort.
     past, new = (np.where(values > 0, values, actual.min()) for values in (held_out, estimates))
+    neighbours = max(NEIGHBOURS, projects_needed(level, 6))
+    if len(actual) >= 3 * neighbours:
+        shares, size = likeness(past, new, weights, neighbours)
+        # Errors that follow each other in time are alike, so two are worth about one.
+        return (
+            new * _local_ratios(actual / past, shares, level, 1 if weights is None else 2)[:, size]
+        )
     ratios = np.sort(np.maximum(actual / past, past / actual))
     ratio = ratios[-min(math.floor((1 - level) * (len(actual) + 1) + 1e-9), len(actual))]
     return np.stack([new / ratio, new * ratio])
+
+
+def _local_ratios(ratios: Floats, shares: Floats, level: float, alike: int) -> Floats:
+    """[2, sizes]: a ratio down and a ratio up, which hold `level` of each size's errors."""
+    order = np.argsort(ratios, kind="stable")
+    ratios, below = ratios[order], np.cumsum(shares[:, order], axis=1)
+    held = level * (1 + alike * (shares**2).sum(axis=1))  # as conformal ranks add one project
+
+    def quantile(share: Floats) -> Floats:
+        return ratios[np.minimum((below < share[:, None]).sum(axis=1), len(ratios) - 1)]
+
+    low = np.minimum(quantile((1 - held) / 2), 1)
+    # Round numbers make ties, so the lower end may leave out less than its half of the misses.
+    missed = (shares[:, order] * (ratios < low[:, None] * (1 - TIE))).sum(axis=1)
+    return np.stack([low * (1 - TIE), np.maximum(quantile(missed + held), 1) * (1 + TIE)])

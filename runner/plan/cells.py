@@ -15,7 +15,7 @@ from .problem import Problem
 if TYPE_CHECKING:
     from ..user_code.load import Code
 
-INTERVAL_REVISION = 1  # raise it when compute/intervals.py gives other bounds
+INTERVAL_REVISION = 2  # raise it when compute/intervals.py gives other bounds
 DEFAULT_INNER_FOLDS = 3
 # A member that is being computed anyway also stores inner predictions if they are this few, so
 # that a change of combiner refits nothing.

@@ -26,6 +26,11 @@ def predict(
 
 
 def estimate(folds: Folds, number: int, context: Context) -> Floats:
+    if context.expert is not None:
+        from ..expert.correction import applies, corrected
+
+        if applies(folds, number, context):
+            return corrected(folds, number, context)
     fold = Fold.of(folds, number)
     count, logs = len(fold.y), np.log(fold.y)
     spread = float(logs.std())
@@ -66,7 +71,7 @@ LEARNER = Learner(
     summary="A robust Bayesian power law in size, then words and drift. It has no settings.",
     revision=1,
     predict=predict,
-    uses=("texts", "time"),
+    uses=("texts", "time", "expert"),
     depends_on=lambda _, y, parts: REVISION if parts or may_have_few_values(y) else None,
     takes_raw=True,
     needs_positive_effort=True,

@@ -1,5 +1,6 @@
 """Robust linear regression that learns from the data how far to shrink each coefficient."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from .column_roles import Mask, total
 
 ROUNDS = 7
 LONG = 1000  # above this many rows, only every third round works out a new covariance
+WIDE = 600  # coefficients, above which the covariance itself may be too slow to work out
 BAND = 4.0  # residuals count squared within a band that narrows as rows grow, and absolute beyond
 GROSS = 4.0  # a residual of this many typical ones has half the pull
 NOISE = 0.4  # a guess at the typical residual, which counts as one row
@@ -50,6 +52,12 @@ class Design(NamedTuple):
             gram[terms:, terms:] = shared + shared.T + np.diag(self._level_sums(weights))
         return gram
 
+    def spelt_out(self) -> Floats:
+        """[coefficients, rows]."""
+        marks = np.zeros((self.level_count + 1, self.terms.shape[1]))
+        np.put_along_axis(marks, self.levels, 1, axis=0)
+        return np.concatenate([self.terms, marks[:-1]])
+
     def _level_sums(self, values: Floats) -> Floats:
         sums = np.zeros(self.level_count + 1)
         np.add.at(sums, self.levels.ravel(), values[None].repeat(len(self.levels), 0).ravel())
@@ -77,14 +85,13 @@ def fit(design: Design, y: Floats, prior: Prior) -> Floats:
     weights = _weights(residuals, 0)
     weights /= weights.mean() * 1.5 * NOISE**2
     variance, change = prior.spread**2, np.zeros(len(prior.mean))
-    own, covariance, determined = np.ones(len(change)), np.empty(0), np.empty(0)
+    own, covariance, determined = np.ones(len(change)), np.zeros_like, np.empty(0)
     for number in range(ROUNDS):
         afresh = len(y) <= LONG or number % 3 == 0
         if afresh:
-            covariance = np.linalg.inv(design.gram(weights) + np.diag(1 / variance))
-            determined = np.clip(1 - covariance.diagonal() / variance, 0, 1)
+            covariance, determined = _posterior(design, weights, variance)
         gradient = design.sums(weights * residuals) - change / variance
-        step = covariance @ gradient
+        step = covariance(gradient)
         moved = design.times(step)
         length = step @ gradient / (weights @ moved**2 + step @ (step / variance) + 1e-300)
         change, residuals = change + length * step, residuals - length * moved
@@ -94,6 +101,24 @@ def fit(design: Design, y: Floats, prior: Prior) -> Floats:
             shared, own = _learnt_variances(prior, change, determined, own)
             variance = prior.spread**2 * shared * own
     return prior.mean + change
+
+
+def _posterior(
+    design: Design, weights: Floats, variance: Floats
+) -> tuple[Callable[[Floats], Floats], Floats]:
+    """A product with the covariance, and how far the data settle each coefficient."""
+    if len(variance) <= max(WIDE, 1.5 * len(weights)):
+        covariance = np.linalg.inv(design.gram(weights) + np.diag(1 / variance))
+        return covariance.__matmul__, np.clip(1 - covariance.diagonal() / variance, 0, 1)
+    # Woodbury's identity inverts a matrix of rows by rows instead.
+    spread = np.sqrt(variance)
+    scaled = design.spelt_out() * np.outer(spread, np.sqrt(weights))
+    gain = scaled @ np.linalg.inv(scaled.T @ scaled + np.eye(len(weights)))
+
+    def times(vector: Floats) -> Floats:
+        return spread * (spread * vector - gain @ (scaled.T @ (spread * vector)))
+
+    return times, np.clip((gain * scaled).sum(axis=1), 0, 1)
 
 
 def _learnt_variances(

@@ -157,11 +157,11 @@ def test_durations_give_the_other_end_at_its_furthest(public_data):
 def test_the_listing_needs_no_files(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.delenv("EFFORTDB_DATA", raising=False)
-    listed = {entry["name"]: entry for entry in catalogue()}
-    assert list(listed) == catalogue_names() == [*COMBA, *EXTRAS, *map(sp, STORY_POINTS), *DEMOS]
+    listed, demos = {entry["name"]: entry for entry in catalogue()}, [*DEMOS, "demo_backlog"]
+    assert list(listed) == catalogue_names() == [*COMBA, *EXTRAS, *map(sp, STORY_POINTS), *demos]
     assert all(listed[name]["projects"] == facts[0] for name, facts in (COMBA | EXTRAS).items())
-    assert [name for name, entry in listed.items() if entry["available"]] == DEMOS
-    assert [name for name, entry in listed.items() if entry["synthetic"]] == DEMOS
+    assert [name for name, entry in listed.items() if entry["available"]] == demos
+    assert [name for name, entry in listed.items() if entry["synthetic"]] == demos
     assert not list(tmp_path.iterdir())
 
 

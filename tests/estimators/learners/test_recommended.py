@@ -202,3 +202,15 @@ def test_it_beats_atlm_and_lp4ee_on_the_nine_public_datasets(public_data):
         table.append([score["sa"] for score in scores(dataset.effort, predicted)])
     ours, *rivals = np.mean(table, axis=0)
     assert ours >= max(rivals) + 0.06
+
+
+def test_a_very_wide_table_gets_the_same_estimates_by_the_shorter_way(monkeypatch):
+    random = np.random.default_rng(0)
+    x = np.column_stack([np.exp(random.normal(3, 1, (45, 40))), random.integers(0, 5, (45, 8))])
+    kind = [0] * 40 + [CATEGORY] * 8
+    folds = Folds.of(x, x[:, 0] * (1 + x[:, -1]), [np.arange(40)], [np.arange(40, 45)], kind)
+    usual = learner("recommended").predict(folds, [{}], 1)
+    monkeypatch.setattr("effortdb.estimators.learners.recommended.robust_bayes.WIDE", 0)
+    shorter = learner("recommended").predict(folds, [{}], 1)
+    assert shorter == pytest.approx(usual, rel=1e-7)
+    assert shorter.tolist() != usual.tolist()

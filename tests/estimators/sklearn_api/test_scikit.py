@@ -53,7 +53,7 @@ def gapped():
     return x, y
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", [name for name in LEARNERS if name != "expert"])
 def test_a_learners_class_gives_the_bits_of_a_study(name):
     x, y = gapped()
     model = estimators.make_learner(name, random_state=5)

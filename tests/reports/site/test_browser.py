@@ -5,41 +5,12 @@ import subprocess
 import numpy as np
 import pytest
 from filled import filled, made_up
-from playwright.sync_api import sync_playwright
 from reported import ODD, ODD_NAMES, repeated
 
 from effortdb import schema
 from effortdb.reports import report
 
 from support import program
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def tab(browser, page):
-    """The report in a tab. Any console error or request for something else fails the test."""
-    tab, faults = browser.new_page(viewport={"width": 1300, "height": 800}), []
-    tab.on("console", lambda message: faults.append(message.text))
-    tab.on("pageerror", faults.append)
-    tab.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-    tab.set_default_timeout(15_000)
-    tab.goto(page.as_uri())
-    yield tab
-    tab.close()
-    assert not faults
 
 
 def card(tab, name):

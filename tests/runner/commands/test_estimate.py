@@ -9,8 +9,10 @@ import pytest
 
 from effortdb.data import DataError, NewProjects, Source, load
 from effortdb.estimators import EstimatorError
+from effortdb.messages.amounts import Unit
 from effortdb.runner import estimate
-from effortdb.runner.forecast.backtest import Setup, backtest
+from effortdb.runner.forecast.backtest import Setup
+from effortdb.runner.forecast.build import forecast
 
 NINE = "albrecht china cocomo81 desharnais finnish kemerer maxwell miyazaki94 nasa93"
 
@@ -46,7 +48,15 @@ def test_files_give_an_estimate_a_range_and_similar_projects(tmp_path):
     planned(history.Size[6]).to_excel(tmp_path / "new.xlsx", index=False)
     found = estimate(tmp_path / "past.csv", str(tmp_path / "new.xlsx"), target="hours")
     row = dict(zip(found.columns, found.rows[0], strict=True))
-    assert [type(value) for value in row.values()] == [str, float, float, float, str, bool, str]
+    assert [type(value) for value in row.values()] == [
+        str,
+        *[float] * 3,
+        str,
+        bool,
+        str,
+        float,
+        str,
+    ]
     assert row["project"] == "New"
     assert row["estimate"] == pytest.approx(10 * history.Size[6], rel=0.15)
     assert row["high"] / row["low"] == pytest.approx(math.exp(2 * 1.28 * 0.3), rel=0.2)
@@ -93,10 +103,12 @@ def test_ranges_hold_about_80_percent_of_the_nine_public_datasets(public_data):
         dataset = load(Source(name=name))
         part = np.random.default_rng(0).permutation(len(dataset.effort)) % 3
         for new in part == np.arange(3)[:, None]:
-            past = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new])
-            fits = backtest(past, NewProjects((), dataset.x[new]), Setup.built_in("recommended"))
-            low, high = fits.intervals(0.8)
-            held.extend((low <= dataset.effort[new]) & (dataset.effort[new] <= high))
+            dates = {name: getattr(dataset, name) for name in ("started", "finished")}
+            dates = {name: values[~new] for name, values in dates.items() if values is not None}
+            past = replace(dataset, x=dataset.x[~new], effort=dataset.effort[~new], **dates)
+            fresh = NewProjects(("",) * new.sum(), dataset.x[new])
+            items = forecast(past, fresh, Setup.built_in("recommended"), Unit.of("")).items
+            held += [i.low <= y <= i.high for i, y in zip(items, dataset.effort[new], strict=True)]
     assert 0.76 <= np.mean(held) <= 0.86
 
 

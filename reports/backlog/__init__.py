@@ -1,0 +1,1 @@
+"""The page that shows an estimate to a manager."""
