@@ -17,6 +17,7 @@ SHAPES = {
     "COMBA's shape": (COMBA, 81),
     "500 methods": ((60,), 500),
     "10,000 projects": ((10_000,), 10),
+    "200 datasets": ((40,) * 200, 7),
 }
 PANDAS = {
     "csv": "to_csv",
@@ -26,6 +27,7 @@ PANDAS = {
     "html": "to_html",
 }
 ROWS = "from estimates order by all limit 5000"
+NEED_TWO_EXPERIMENTS = {"optimism", "optimism_overall", "side_by_side"}
 FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -57,7 +59,7 @@ def cases() -> Iterator[Case]:
     for format in PANDAS:
         peers = {"pandas": partial(by_pandas, format)}
         yield Case(f"5,000 rows as {format}", partial(rendered, format), peers)
-    for name in sorted(reports.table_names().keys() - {"optimism"}):
+    for name in sorted(reports.table_names().keys() - NEED_TWO_EXPERIMENTS):
         yield Case(f"table {name}, COMBA's shape", partial(table, name))
     for shape in SHAPES:
         yield Case(f"report, {shape}", partial(report, shape))

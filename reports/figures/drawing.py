@@ -3,55 +3,85 @@
 import io
 import os
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from fontTools import subset
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.text import Text
+from matplotlib.ticker import FixedFormatter
 
 from . import plots
 from .model import Chart
 from .style import FONT, plain_style
 
 COMMON_LETTERS = frozenset(map(chr, range(32, 127))) | {"−", "…"}
-UNDATED = {"pdf": ["CreationDate"], "svg": ["Creator", "Date", "Format", "Type"]}
+DATES = {"pdf": ["CreationDate"], "svg": ["Creator", "Date", "Format", "Type"]}
 
 
-def draw(chart: Chart) -> Figure:
+def finishable(chart: Chart) -> Figure:
+    """A figure whose margins follow what the user adds, and which a notebook shows by itself."""
     with plain_style():
-        return getattr(plots, chart.plot)(*chart.arguments)
+        figure = _draw(chart)
+    figure.set(label=chart.caption, layout_engine="constrained")
+    vars(figure)["_repr_png_"] = partial(_preview, figure)
+    return figure
 
 
-def saved(figure: Figure, format: str, name: str = "") -> bytes:
-    """The file's bytes, which hold no date. `name` keeps the ids of SVGs on one page apart."""
-    out, metadata = io.BytesIO(), dict.fromkeys(UNDATED.get(format, ()))
-    options: dict[str, Any] = {"metadata": metadata} if metadata else {}
-    with plain_style(name):
-        figure.savefig(out, format=format, **options)
-    return out.getvalue()
+def file_of(chart: Chart, format: str) -> bytes:
+    with plain_style():
+        return _saved(_draw(chart), format)
 
 
 def pdf_and_svg(chart: Chart, scratch: str) -> tuple[bytes, str]:
     """A report's two forms of a chart. The SVG is an element to put inside a page."""
-    figure = draw(chart)
-    with plain_style():
+    with plain_style(chart.stem):
+        figure = _draw(chart)
+        _names_as_text(figure.axes[0])
         for text in figure.findobj(Text):
             if text.get_fontweight() == "normal" and COMMON_LETTERS.issuperset(text.get_text()):
                 text.get_fontproperties().set_file(_small_font(scratch))
-    svg = saved(figure, "svg", chart.stem).decode()
+        pdf, svg = _saved(figure, "pdf"), _saved(figure, "svg").decode()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], count=1, flags=re.S)
     # Every figure has groups with the same ids, and the page sets the text in its own font.
-    svg = re.sub(r'(?<=<g) id="[^"]*"|\n *(?=<)|font-(?:size|family): [^;"]*;? ?', "", svg)
-    return saved(figure, "pdf"), svg
+    return pdf, re.sub(r'(?<=<g) id="[^"]*"|\n *(?=<)|font-(?:size|family): [^;"<]*;? ?', "", svg)
+
+
+def _draw(chart: Chart) -> Figure:
+    return getattr(plots, chart.plot)(*chart.arguments)
+
+
+def _saved(figure: Figure, format: str) -> bytes:
+    """The file holds no date, so that the same figure always gives the same bytes."""
+    out = io.BytesIO()
+    options: dict[str, Any] = {"metadata": dict.fromkeys(DATES[format])} if format in DATES else {}
+    figure.savefig(out, format=format, **options)
+    return out.getvalue()
+
+
+def _preview(figure: Figure) -> tuple[bytes, dict[str, int]]:
+    with plain_style():
+        return _saved(figure, "png"), {"width": round(150 * figure.get_figwidth())}
+
+
+def _names_as_text(axes: Axes) -> None:
+    """A figure that nobody will finish needs no tick for each name, which takes twice as long."""
+    if isinstance(names := axes.yaxis.get_major_formatter(), FixedFormatter):
+        beside, va, ha = axes.get_yaxis_text1_transform(3.5)
+        for y, name in zip(axes.get_yticks(), names.seq, strict=True):
+            axes.text(0, y, name, transform=beside, ha=ha, va=va)
+        axes.set_yticks([])
 
 
 @cache
 def _small_font(scratch: str) -> Path:
     """The font's common letters. Cutting a PDF's letters from all of it takes half of its time."""
-    options = subset.Options(layout_features=[], glyph_names=True, drop_tables=["FFTM"])
+    options = subset.Options(
+        layout_features=[], hinting=False, glyph_names=True, drop_tables=["FFTM"]
+    )
     whole = findfont(FontProperties(family=[FONT], style="normal", weight="normal"))
     path, subsetter = Path(scratch, f"{os.getpid()}.ttf"), subset.Subsetter(options)
     subsetter.populate(unicodes=map(ord, COMMON_LETTERS))

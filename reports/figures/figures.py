@@ -1,6 +1,5 @@
 """The figures, by name."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -32,7 +31,7 @@ def figure(
     It takes the options of `table`. Its `get_label()` is a caption. With `out` it is also saved,
     in the format of the file's extension.
     """
-    from .drawing import draw, saved
+    from .drawing import file_of, finishable
 
     name = name.replace("-", "_")
     if name not in FILES:
@@ -47,20 +46,9 @@ def figure(
     if len(found) > 1:
         datasets = listed(chart.dataset for chart in found)
         raise ReportError(f"There is one for each dataset. Choose with --dataset: {datasets}.")
-    drawn = draw(found[0])
-    drawn.set_label(found[0].caption)
     if out:
-        _write(Path(out).expanduser(), saved(drawn, format))
-    # The margins now follow whatever the user adds, and a notebook shows it without pyplot.
-    drawn.set_layout_engine("constrained")
-    vars(drawn)["_repr_png_"] = partial(_preview, drawn)
-    return drawn
-
-
-def _preview(drawn: "Figure") -> tuple[bytes, dict[str, int]]:
-    from .drawing import saved
-
-    return saved(drawn, "png"), {"width": round(150 * drawn.get_figwidth())}
+        _write(Path(out).expanduser(), file_of(found[0], format))
+    return finishable(found[0])
 
 
 def _write(path: Path, data: bytes) -> None:

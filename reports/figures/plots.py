@@ -7,8 +7,10 @@ from itertools import groupby
 import numpy as np
 from matplotlib import colormaps, ticker
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from ..formats.layout import COLUMN
 from .style import BLUE, GREY, INK, width
@@ -30,6 +32,13 @@ def new_axes(height: float, left: float, right: float, top: float, bottom: float
     return axes
 
 
+class VisibleTicks(ticker.LogLocator):
+    """Leaves out the ticks beyond the axis, which take as long to make as those that show."""
+
+    def tick_values(self, vmin: float, vmax: float) -> list[float]:
+        return [tick for tick in super().tick_values(vmin, vmax) if vmin <= tick <= vmax]
+
+
 def log_scale(axes: Axes, which: str, values: np.ndarray) -> tuple[float, float]:
     """Make the x or y axis logarithmic and a decade or more long; return its limits."""
     logs = np.log10(values[(values > 0) & (values < 1e250)]).tolist() or [0.0]
@@ -39,7 +48,7 @@ def log_scale(axes: Axes, which: str, values: np.ndarray) -> tuple[float, float]
     axes.set(**{f"{which}scale": "log", f"{which}lim": limits})
     axis = axes.xaxis if which == "x" else axes.yaxis
     steps = (1, 2, 5) if span < 1.5 else (1, 3) if span < 2.6 else (1,)
-    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
+    axis.set_major_locator(VisibleTicks(subs=steps, numticks=7))
     axis.set_major_formatter("{x:g}")
     axis.minorticks_off()
     axis.grid(True)
@@ -107,12 +116,18 @@ def scott_knott(
     low, q1, median, q3, high = values.clip(*ends).T
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
     axes.tick_params(axis="y", left=False, pad=0)
-    axes.set_yticks(rows, names)
-    axes.hlines(rows, low, high, INK, linewidth=0.5)
-    corners = np.transpose([[q1, q3, q3, q1], [rows - 0.32] * 2 + [rows + 0.32] * 2])
-    fills = ["#8db8e8" if group == 1 else "white" for group in groups]
-    axes.add_collection(PolyCollection(list(corners), fc=fills, ec=INK, lw=0.5, zorder=2))
-    axes.vlines(median, rows - 0.32, rows + 0.32, INK, linewidth=1.3)
+    axes.yaxis.set_major_locator(ticker.FixedLocator(range(len(names))))
+    axes.yaxis.set_major_formatter(ticker.FixedFormatter(names))
+    # All whiskers are one line, and so on: matplotlib takes its time over each separate shape.
+    axes.plot(_parted(low, high), _parted(rows, rows), color=INK, linewidth=0.5)
+    top, bottom = rows - 0.32, rows + 0.32
+    corners = np.transpose([[q1, q3, q3, q1], [top, top, bottom, bottom]])
+    is_best = np.equal(groups, 1)
+    for chosen, fill in ((is_best, "#8db8e8"), (~is_best, "white")):
+        boxes = Path.make_compound_path_from_polys(corners[chosen])
+        axes.add_artist(PathPatch(boxes, facecolor=fill, edgecolor=INK, linewidth=0.5, zorder=2))
+    medians = _parted(median, median), _parted(top, bottom)
+    axes.plot(*medians, color=INK, linewidth=1.3, solid_capstyle="butt")
     if (beyond := values[:, -1] > limit).any():
         axes.plot(high[beyond], rows[beyond], ">", color=INK, markersize=4, clip_on=False)
     beside = {"transform": axes.get_yaxis_transform(), "ha": "center", "va": "center"}
@@ -173,7 +188,9 @@ def heat_map(
     rows: Sequence[str], columns: Sequence[str], texts: list[list[str]], merits: list[list[float]]
 ) -> Figure:
     """Shades follow the order of `merits`, so that one wild value spoils none. NaN stays white."""
-    left, rise = width(rows) + 6, width(columns) + 6
+    left = width(rows) + 6
+    is_upright = width(columns) > (COLUMN - left) / len(columns) - 3
+    rise = width(columns) + 6 if is_upright else 14
     needed = len(columns) * (width((text for row in texts for text in row), SMALL) + 3)
     axes = new_axes(16 * len(rows), left, 1, rise, 1)
     _figure_of(axes).set_figwidth(max(COLUMN, (left + needed) * 1.02) / 72)
@@ -184,13 +201,18 @@ def heat_map(
     axes.pcolormesh(depths, cmap=colormaps["Blues"], vmin=0, vmax=1, ec="white", lw=0.5)
     axes.set(ylim=(len(rows), 0), frame_on=False)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 * is_upright)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     for (y, x), depth in np.ndenumerate(depths):
         look = {"color": "white" if depth > 0.65 else INK, "size": SMALL}
         weight = "bold" if values[y, x] in order[-1:] else "normal"
         axes.text(x + 0.5, y + 0.5, texts[y][x], ha="center", va="center", weight=weight, **look)
     return _figure_of(axes)
+
+
+def _parted(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """One coordinate of many strokes, with the NaN between them at which a line breaks."""
+    return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
 
 
 def _figure_of(axes: Axes) -> Figure:

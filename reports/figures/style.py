@@ -29,7 +29,7 @@ SETTINGS: Any = {
 
 @contextmanager
 def plain_style(name: str = "") -> Iterator[None]:
-    """Our settings in place of the user's."""
+    """Our settings in place of the user's. `name` keeps the ids of SVGs on one page apart."""
     salt: Any = {"svg.hashsalt": f"effortdb {name}"}
     with matplotlib.style.context(["default", SETTINGS, salt]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -48,7 +47,6 @@ def one_line(text: str) -> str:
     return CONTROL.sub(" ", text)
 
 
-@lru_cache(maxsize=2**14)
 def latex(text: str) -> str:
     return LATEX_SPECIAL.sub(_latex_sign, unicodedata.normalize("NFC", one_line(text)))
 

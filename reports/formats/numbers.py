@@ -9,7 +9,7 @@ HUGE = 1e15  # from here on, a double's last digits mean nothing
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, (int, float, Decimal)) and not isinstance(value, bool)
+    return isinstance(value, (float, int, Decimal)) and not isinstance(value, bool)
 
 
 def fixed(value: float | Decimal, decimals: int) -> str:

@@ -5,6 +5,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -131,14 +132,14 @@ class Templates:
 
     def environment(self, format: str) -> jinja2.Environment:
         if format not in self._environments:
-            escape = ESCAPES[format]
+            escape = lru_cache(2**14)(lambda text: Markup(ESCAPES[format](text)))
 
             # Taking the context stops Jinja from HTML-escaping constants as it compiles.
             @jinja2.pass_context
             def finalize(_: Any, value: Any) -> Markup:
                 if isinstance(value, Markup):
                     return value
-                return Markup(escape("–" if value is None else str(value)))
+                return escape("–" if value is None else str(value))
 
             environment = Sandbox(
                 loader=self.loader,

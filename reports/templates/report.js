@@ -158,9 +158,9 @@ document.getElementById("find").addEventListener("input", ({ target }) => {
 });
 addEventListener("beforeprint", () => {
   for (const table of address().view.querySelectorAll("table")) {
-    table.style.minWidth = 0;
+    table.classList.add("whole");
     table.style.setProperty("--natural", table.offsetWidth);
-    table.style.minWidth = "";
+    table.classList.remove("whole");
   }
 });
 addEventListener("resize", markWideTables);

@@ -47,7 +47,7 @@ def test_the_scatter_is_logarithmic_and_keeps_estimates_below_zero():
 def test_a_diverged_method_gets_an_arrow_and_does_not_stretch_the_axis():
     spreads = [[10, 20, 30, 50, 100], [20, 40, 60, 90, 1e145], [1e145] * 5]
     [axes] = plots.scott_knott("abc", [1, 1, 2], spreads, "", 1e6).axes
-    assert axes.lines[0].get_ydata().tolist() == [1, 2]
+    assert axes.lines[-1].get_ydata().tolist() == [1, 2]
     assert shown(axes.get_xticks(), axes.get_xlim()) == [10, 20, 50, 100]
 
 
