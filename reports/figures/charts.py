@@ -38,7 +38,9 @@ def charts(name: str, result: QueryResult) -> Iterator[Chart]:
             caption = captions.caption(result, result.definition(dataset), dataset).rstrip(".")
             stem = f"{name}-{experiment.slugs[dataset]}" if dataset else name
             label = f"fig:{slug(experiment.name)}:{stem}"
-            yield Chart(stem, name, arguments, f"{caption}. {remark}".strip(), label, dataset)
+            caption = f"{caption}. {remark}".strip()
+            marks = experiment.marks([dataset] if dataset else result.datasets)
+            yield Chart(stem, name, arguments, caption, label, dataset, "optimistic" in marks)
 
 
 def _critical_difference(result: QueryResult, records: list[Record]) -> Plan:

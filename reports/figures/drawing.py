@@ -16,7 +16,7 @@ from matplotlib.ticker import FixedFormatter
 
 from . import plots
 from .model import Chart
-from .style import FONT, plain_style
+from .style import FONT, GREY, plain_style
 
 COMMON_LETTERS = frozenset(map(chr, range(32, 127))) | {"−", "…"}
 DATES = {"pdf": ["CreationDate"], "svg": ["Creator", "Date", "Format", "Type"]}
@@ -51,7 +51,13 @@ def pdf_and_svg(chart: Chart, scratch: str) -> tuple[bytes, str]:
 
 
 def _draw(chart: Chart) -> Figure:
-    return getattr(plots, chart.plot)(*chart.arguments)
+    figure: Figure = getattr(plots, chart.plot)(*chart.arguments)
+    if chart.is_optimistic:  # in a paper the figure gets another caption
+        margins, share = figure.subplotpars, 1 / (1.02 + 10 / (72 * figure.get_figheight()))
+        figure.set_figheight(figure.get_figheight() / share)
+        figure.subplots_adjust(bottom=margins.bottom * share, top=margins.top * share)
+        figure.suptitle("Optimistic results", color=GREY, size="medium")
+    return figure
 
 
 def _saved(figure: Figure, format: str) -> bytes:

@@ -12,3 +12,4 @@ class Chart:
     caption: str
     label: str
     dataset: str | None
+    is_optimistic: bool

@@ -170,13 +170,14 @@ def intervals(
     first.plot(levels, rows, "|", color=INK, markersize=ROW, markeredgewidth=0.6)
     each = np.repeat(rows, [len(own) for own in scores])
     for at, (axes, title) in enumerate(zip(panels, ("Coverage", "Width", "Score"), strict=True)):
-        values = [np.array(own)[:, at] for own in scores]
-        medians = np.array([np.median(own) for own in values])
-        axes.plot(np.concatenate(values), each, "o", color=GREY, ms=2, mew=0, alpha=0.7)
-        axes.plot(medians, rows, "o", color=BLUE, ms=4, mew=0)
-        if at:  # one dataset's wild value must not squeeze the medians together
-            most = 3 * np.nanmax(medians, initial=1)
-            axes.set_xlim(right=min(axes.get_xlim()[1], most))
+        columns = [np.array(own)[:, at] for own in scores]
+        values, medians = np.concatenate(columns), np.array([*map(np.median, columns)])
+        limit = 6 * np.median(medians) if at else 1  # a wild value must not squeeze the others
+        for x, y, colour, size in ((values, each, GREY, 2), (medians, rows, BLUE, 4)):
+            axes.plot(x[x <= limit], y[x <= limit], "o", color=colour, ms=size, mew=0)
+            beyond = y[x > limit]
+            axes.plot(np.full(len(beyond), limit), beyond, ">", color=colour, ms=size + 1, mew=0)
+        axes.xaxis.set_label_coords(0.5, -17 / (ROW * len(names)))
         axes.set_xlabel(title)
         axes.tick_params(axis="y", left=False, labelleft=at == 0, pad=0)
         axes.xaxis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))

@@ -7,6 +7,8 @@ from typing import Literal
 from ..experiment import Experiment, Record, by_dataset
 from .data import ReportData
 
+ENOUGH_DATASETS = 9  # on fewer, a test across them misses even a method that always loses
+
 Cause = Literal["protocol", "columns", "assumption", "imported"]
 Verdict = Literal["no results", "unranked", "one method", "one finished", "tie", "shared", "leader"]
 
@@ -38,7 +40,9 @@ class Leader:
         self.in_best_group: list[str] = [c["dataset"] for c in own if c["cluster"] == 1]
         self.unreasonable_on: list[str] = [c["dataset"] for c in own if not c["reasonable"]]
         # With too few datasets for a test across them, a majority of their own tests decides.
-        self.is_tested_across = any(row["across"] for row in rivals)
+        self.is_tested_across = self.datasets >= ENOUGH_DATASETS and any(
+            r["across"] for r in rivals
+        )
         judge = itemgetter("across") if self.is_tested_across else _by_majority
         outcomes = {row["rival"]: judge(row) for row in rivals}
         self.beaten, self.indistinct, self.ahead = (

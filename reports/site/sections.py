@@ -1,5 +1,6 @@
 """A report's contents: an overview and a section for each dataset, of words, figures and tables."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,8 +67,8 @@ class Contents:
     def paragraphs(self, macro: str, *arguments: Any) -> list[str]:
         """A macro of prose.jinja, which parts its paragraphs by ¶ on a line of its own."""
         with self.templates.explained():
-            text = "\n" + self.prose[macro](*arguments)
-        return [" ".join(part.split()) for part in text.split("\n¶\n") if part.strip()]
+            text = self.prose[macro](*arguments)
+        return [" ".join(part.split()) for part in re.split("(?m)^¶$", text) if part.strip()]
 
     def _section(self, dataset: str | None) -> Section:
         return self.by_dataset[dataset] if dataset else self.overview

@@ -133,3 +133,10 @@ def test_a_heat_map_is_only_for_a_grid_and_has_the_users_names(tmp_path):
     )
     written = report(tmp_path / "out", db, experiment="list").parent
     assert not [*written.glob("*/heat_map*"), *written.glob("*/preprocessors*")]
+
+
+def test_optimistic_results_are_marked_in_the_figure_itself(awkward):
+    drawn = (
+        figure("scott_knott", awkward, experiment=e, dataset="[data]") for e in ("published", ODD)
+    )
+    assert [one.get_suptitle() for one in drawn] == ["Optimistic results", ""]

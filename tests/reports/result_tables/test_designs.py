@@ -91,7 +91,7 @@ def test_intervals_have_a_table_and_a_figure(tmp_path):
     assert rows[0][1] == "50% ranges"
     assert [row[:3] for row in rows[2:4]] == [["near", "1.00", "1.10"], ["far", "0.50", "2.50"]]
     coverage = figure("intervals", db).axes[0]
-    assert [line.get_xdata().tolist() for line in coverage.lines[::2]] == [[0.5, 0.5], [1, 0.5]]
+    assert [line.get_xdata().tolist() for line in coverage.lines[::3]] == [[0.5, 0.5], [1, 0.5]]
 
 
 def test_the_cost_table_sums_the_datasets_and_spares_no_failed_method(by_hand):

@@ -114,7 +114,7 @@ def conclusion(db, experiment="e"):
     ("datasets", "sentence"),
     [
         (1, "By MAE, a is"),
-        (3, "By MAE on most of them, a is"),
+        (3, "By MAE on most of the datasets, a is"),
         (9, "of SA across the datasets, a is"),
     ],
 )
