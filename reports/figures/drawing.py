@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter
+from matplotlib.transforms import offset_copy
 
 from . import plots
 from .model import Chart
@@ -40,7 +41,8 @@ def pdf_and_svg(chart: Chart, scratch: str) -> tuple[bytes, str]:
     """A report's two forms of a chart. The SVG is an element to put inside a page."""
     with plain_style(chart.stem):
         figure = _draw(chart)
-        _names_as_text(figure.axes[0])
+        for axes in figure.axes:
+            _fix_labels(figure, axes)
         for text in figure.findobj(Text):
             if text.get_fontweight() == "normal" and COMMON_LETTERS.issuperset(text.get_text()):
                 text.get_fontproperties().set_file(_small_font(scratch))
@@ -73,8 +75,13 @@ def _preview(figure: Figure) -> tuple[bytes, dict[str, int]]:
         return _saved(figure, "png"), {"width": round(150 * figure.get_figwidth())}
 
 
-def _names_as_text(axes: Axes) -> None:
-    """A figure that nobody will finish needs no tick for each name, which takes twice as long."""
+def _fix_labels(figure: Figure, axes: Axes) -> None:
+    """Labels that keep out of each other's way take half as long again, and only help an edit."""
+    shifted = partial(offset_copy, axes.transAxes, figure, units="points")
+    y, points = (1, 19) if axes.xaxis.get_label_position() == "top" else (0, -17)
+    axes.xaxis.set_label_coords(0.5, y, shifted(y=points))
+    axes.yaxis.set_label_coords(0, 0.5, shifted(x=-35))
+    axes.set_title("", y=1)
     if isinstance(names := axes.yaxis.get_major_formatter(), FixedFormatter):
         beside, va, ha = axes.get_yaxis_text1_transform(3.5)
         for y, name in zip(axes.get_yticks(), names.seq, strict=True):

@@ -25,11 +25,7 @@ def new_axes(height: float, left: float, right: float, top: float, bottom: float
     across, down = max(COLUMN, left + right + 60), top + height + bottom
     figure = Figure((across / 72, down / 72))
     figure.subplots_adjust(left / across, bottom / down, 1 - right / across, 1 - top / down)
-    axes = figure.add_subplot()
-    # Titles that are not placed make each drawing measure every label once more.
-    axes.xaxis.set_label_coords(0.5, -17 / height)
-    axes.yaxis.set_label_coords(-(left - 11) / (across - left - right), 0.5)
-    return axes
+    return figure.add_subplot()
 
 
 class VisibleTicks(ticker.LogLocator):
@@ -79,7 +75,6 @@ def critical_difference(names: Sequence[str], ranks: Sequence[float], critical: 
     low, high = math.floor(ranks[0]), max(math.ceil(ranks[-1]), math.floor(ranks[0]) + 1)
     axes.set(xlim=(low, high), ylim=(height, 0), yticks=[])
     axes.xaxis.set(ticks_position="top", label_position="top")
-    axes.xaxis.set_label_coords(0.5, 1 + 19 / height)
     axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel(f"Mean rank (CD = {critical:.2f})")
     axes.spines[["left", "bottom"]].set_visible(False)
@@ -177,7 +172,6 @@ def intervals(
             axes.plot(x[x <= limit], y[x <= limit], "o", color=colour, ms=size, mew=0)
             beyond = y[x > limit]
             axes.plot(np.full(len(beyond), limit), beyond, ">", color=colour, ms=size + 1, mew=0)
-        axes.xaxis.set_label_coords(0.5, -17 / (ROW * len(names)))
         axes.set_xlabel(title)
         axes.tick_params(axis="y", left=False, labelleft=at == 0, pad=0)
         axes.xaxis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))

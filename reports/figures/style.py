@@ -19,7 +19,6 @@ SETTINGS: Any = {
     "axes.linewidth": 0.5,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "axes.titley": 1.0,  # or each drawing measures every label, to place a title above them
     "grid.color": FAINT,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",

@@ -81,7 +81,9 @@ def test_every_figure_is_legible_in_one_column_and_can_be_finished(awkward, name
     assert drawn.get_figwidth() <= 3.5
     title = drawn.axes[0].set_title("Mine")
     assert min(text.get_fontsize() for text in texts(drawn)) >= 7
-    assert drawn.bbox.containsy(title.get_window_extent().y1)
+    box = title.get_window_extent()
+    assert drawn.bbox.containsy(box.y1)
+    assert [text for text in texts(drawn) if text.get_window_extent().overlaps(box)] == [title]
     assert drawn._repr_png_()[0].startswith(b"\x89PNG")
 
 
