@@ -102,7 +102,10 @@ def _interruptible(con: Connection) -> Iterator[None]:
 def private_instance(**settings: str | int) -> Connection:
     """An in-memory DuckDB of our own: a shared one would share, and outlive, our UDFs."""
     con = duckdb.connect(config={"autoinstall_known_extensions": False, **settings})
-    con.execute("set enable_progress_bar = false; set python_enable_replacements = false")
+    con.execute("set python_enable_replacements = false")
+    # In Jupyter without ipywidgets the bar is off, and DuckDB refuses even to turn it off.
+    with suppress(duckdb.InvalidInputException):
+        con.execute("set enable_progress_bar = false")
     return con
 
 

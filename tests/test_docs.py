@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 from reported import pdflatex
 from studies import effortdb, history, rows, run, write_study
@@ -95,6 +97,28 @@ def test_the_python_example_runs_as_a_script(tmp_path):
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True
     )
     assert re.search(r"\\toprule.*ridge", done.stdout, re.S), done.stderr
+
+
+def test_the_example_notebook_shows_its_results(tmp_path):
+    notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
+    messages = []
+
+    class Recording(nbclient.NotebookClient):
+        def process_message(self, message, *arguments):
+            messages.append(str(message["content"].get("data")))
+            return super().process_message(message, *arguments)
+
+    Recording(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert any("<progress" in message for message in messages)
+    run, table, figure, estimate = (
+        [output["data"] for output in cell["outputs"] if "data" in output]
+        for cell in notebook["cells"]
+        if cell["cell_type"] == "code"
+    )
+    assert "recommended" in run[-1]["text/html"]
+    assert "<caption>ridge against each rival" in table[-1]["text/html"]
+    assert "image/png" in figure[-1]
+    assert "row 2" in estimate[-1]["text/plain"]
 
 
 def test_every_command_key_and_call_is_documented():

@@ -153,6 +153,7 @@ def paper(folder, tables, kind="IEEEtran"):
     lines += [
         r"\begin{document}\title{Title}\author{Author}\maketitle Text.",
         *tables,
+        r"\clearpage",  # acmart balances the last columns, and loses the floats that still wait
         r"\end{document}",
     ]
     (folder / "paper.tex").write_text("\n".join(lines), encoding="utf-8")

@@ -28,7 +28,8 @@ def test_every_table_fits_a_two_column_paper(page, tmp_path, kind):
     labels = re.findall(r"\\label\{(.*)\}", "".join(tables))
     assert len(set(labels)) == len(tables) > 25
     # Twice, for more floats than LaTeX can hold at once.
-    assert "Leaderboard".lower() in squeezed(paper(tmp_path, tables * 2, kind)).lower()
+    text = paper(tmp_path, tables * 2, kind)
+    assert len(set(re.findall(r"TABLE [IVXLC]+\b|Table \d+", text))) == 2 * len(tables)
 
 
 def test_odd_text_is_typeset_as_itself(tmp_path):
