@@ -141,7 +141,7 @@ create table results (
     seconds double not null,
     computed_at timestamp not null,
     levels double[] not null default [],  -- of its intervals, which some predictions may lack
-    base varchar,  -- for the user's own code: the fingerprint that it would have without `files`
+    base varchar,  -- its fingerprint without `files`; an ensemble's without its members' names
     -- the user's files that its fit read or looked for, each with a digest, or null if absent
     files struct(path varchar, is_read boolean, state varchar)[] not null default [],
     checksum varchar,  -- of the result's rows, to notice edits by other programs
@@ -181,4 +181,5 @@ create table choices (
     value varchar not null,  -- a feature's or member's name, or "k=4"
     weight double,  -- a member's share of the estimate; null under the median
     note varchar,  -- set when a member was kept although it did not beat guessing
+    member integer,  -- a member's place in results.needs, from 1; it may since have another name
 );

@@ -16,7 +16,7 @@ from ...schema.database import Location
 from ..parallel.local import Pool, open_pool
 from ..parallel.pending import Pending
 from ..parallel.workers import Workers
-from ..plan.build import Plan, plan
+from ..plan.build import Plan, check_control, plan
 from ..plan.watched import Watched, WatchedCells
 from ..store import checksums, journal, plan_rows, plans, results
 from ..store.commit import commit_waiting, writing
@@ -144,6 +144,9 @@ class _Round:
             except LockedError:  # then it is read as soon as it is free
                 self._was_locked = True
             self._make_cells(planned, con)
+            imported = plans.stored_cells(con, self._name, imported=True) if con else {}
+            if not self._was_locked:
+                check_control(planned, (method for _, method in imported))
             if con:
                 self._compare(con)
         for batch in map(journal.read, journal.files(db)):
@@ -153,12 +156,13 @@ class _Round:
         self.lacking = {c.key for c in self._plan.cells if c.fingerprint in self._pending.cells}
 
     def _make_cells(self, planned: Plan, con: Connection | None) -> None:
-        known = results.watched(con) if con and planned.codes else []
-        for batch in map(journal.read, journal.files(self._db) if planned.codes else ()):
+        has_bases = planned.codes or any(cell.base for cell in planned.cells)
+        known = results.watched(con) if con and has_bases else []
+        for batch in map(journal.read, journal.files(self._db) if has_bases else ()):
             known += [Watched(r.fingerprint, r.base, r.files) for r in batch.results if r.base]
         self.watched = WatchedCells(planned.methods, planned.codes, known, planned.file.folders)
         self._plan = planned
-        if planned.codes:
+        if has_bases:
             cells = [cell for one in planned.problems for cell in self.watched.cells(one)]
             self._plan = dataclasses.replace(planned, cells=cells)
         self._outline = plan_rows.outline(self._plan, self._db)

@@ -24,6 +24,7 @@ class Choice(NamedTuple):
     value: str
     weight: float | None = None
     note: str | None = None
+    member: int | None = None  # a member's place in the result's `needs`, from 1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

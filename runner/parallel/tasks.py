@@ -25,8 +25,17 @@ def compute_cells(
         with time_limit(cells[0].method.timeout):
             predictions = predict(predictor, cells, folds, members)
     needs = {member.fingerprint: member.digest for member in members}
-    results = [
-        Result.of(prediction, fingerprint=cell.fingerprint, needs=needs)
-        for cell, prediction in zip(cells, predictions, strict=True)
-    ]
+    place = {fingerprint: number for number, fingerprint in enumerate(needs, 1)}
+    results = []
+    for cell, prediction in zip(cells, predictions, strict=True):
+        named = dict(zip(cell.method.members, members, strict=True))
+        choices = [
+            one._replace(member=place[named[one.value].fingerprint])
+            if one.kind == "member"
+            else one
+            for one in prediction.choices
+        ]
+        results.append(
+            Result.of(prediction, fingerprint=cell.fingerprint, needs=needs, choices=choices)
+        )
     return results, use

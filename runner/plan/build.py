@@ -1,7 +1,7 @@
 """From a study to its cells: load the datasets, split them, and fingerprint every method."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,7 +51,6 @@ def plan(file: StudyFile, call: Call, load: Load = data.load) -> Plan:
         methods = expand(study)
         limits.check(len(methods) * len(study.datasets), limits.CELLS, "it has {} cells", _SPLIT_IT)
         _check_measures(study)
-        _check_control(study.statistics.control, methods)
         problems, donors = _problems(study, len(methods), load)
         codes = outside_code(methods.values(), file.folders, call)
         maker = CellMaker(methods, codes)
@@ -65,6 +64,19 @@ def plan(file: StudyFile, call: Call, load: Load = data.load) -> Plan:
     for note in text_notes(methods.values(), problems, codes):
         say(note)
     return Plan(file, methods, problems, cells, codes, donors)
+
+
+def check_control(planned: Plan, imported: Iterable[str]) -> None:
+    """The control is a ranked method of the study, or one that was imported into it."""
+    control = planned.file.study.statistics.control
+    ranked = [name for name, method in planned.methods.items() if method.kind != "candidate"]
+    ranked += imported
+    if control is not None and control not in ranked:
+        raise StudyError(
+            f'{planned.file.place}: in statistics, control is "{control}", which is not a '
+            f"method of the study. {suggestion(control, ranked)} "
+            "If it is to be imported, import it first."
+        )
 
 
 def problem(dataset: data.Dataset, study: Study, donors: Sequence[data.Dataset] = ()) -> Problem:
@@ -141,15 +153,6 @@ def _check_measures(study: Study) -> None:
         raise StudyError(
             f'in statistics, measures has "{unknown[0]}", which is not a measure. '
             f"{suggestion(unknown[0], known)}"
-        )
-
-
-def _check_control(control: str | None, methods: dict[str, Method]) -> None:
-    ranked = [name for name, method in methods.items() if method.kind != "candidate"]
-    if control is not None and control not in ranked:
-        raise StudyError(
-            f'in statistics, control is "{control}", which is not a method of the study. '
-            f"{suggestion(control, ranked)}"
         )
 
 

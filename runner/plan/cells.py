@@ -32,6 +32,7 @@ class Cell:
     members: tuple["Cell", ...] = ()
     inner: Inner = "no"  # whether it is to store inner predictions
     is_random: bool = False  # whether fitting it uses the seed
+    base: str | None = None  # an ensemble's fingerprint without its members' names
 
     @property
     def folds(self) -> int:
@@ -89,13 +90,20 @@ class CellMaker:
                 *([INTERVAL_REVISION, problem.levels] if problem.levels else []),
                 *context_facts(method, problem, self._codes),
             )
-            fingerprint = self._with_files(fingerprint)
+            base = (
+                _without_names(problem, method, members, inner)
+                if isinstance(method, Ensemble)
+                else None
+            )
+            # Renaming a member changes nothing: the ensemble takes the result that is stored.
+            is_stored = base is not None and self._with_files(base) != base
+            fingerprint = self._with_files(base if base and is_stored else fingerprint)
             is_costly = method.timeout or problem.inner_size > SPARE_INNER_PREDICTIONS
             if inner == "spare" and problem.levels:  # its ensemble's intervals rest on them
                 inner = "needed"
             elif inner == "spare" and is_costly:
                 inner = "no"
-            made[name] = Cell(problem, method, fingerprint, members, inner, is_random)
+            made[name] = Cell(problem, method, fingerprint, members, inner, is_random, base)
         return list(made.values())
 
     def _is_random(self, method: Method) -> bool:
@@ -134,6 +142,30 @@ class CellMaker:
         else:
             own = self._codes[step.key].digest
         return [own, step.target_transform] if step.target_transform else own
+
+
+def _without_names(
+    problem: Problem, method: Ensemble, members: Iterable[Cell], inner: Inner
+) -> str:
+    """Names break ties among members that compete, so there the order of the names still counts."""
+    built_on = [member.fingerprint for member in members]
+    is_ordered = method.groups or method.best or method.combiner == "stack"
+    return digest(
+        [SELECTION_REVISION, COMBINER_REVISION, INTERVAL_REVISION],
+        [
+            problem.fingerprint,
+            problem.published,
+            problem.levels,
+            _inner_facts(problem, method, inner),
+        ],
+        [
+            method.combiner,
+            method.best,
+            method.groups,
+            problem.statistics if method.groups else None,
+        ],
+        built_on if is_ordered else sorted(built_on),
+    )
 
 
 def _inner_facts(problem: Problem, method: Method, inner: Inner) -> Any:

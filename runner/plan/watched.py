@@ -2,7 +2,8 @@
 
 Which files those are shows only once it has been fitted. So a result of the user's code keeps its
 base fingerprint, which leaves files out, and the state in which it found each file. A cell takes
-the fingerprint of a result with its base whose files are still in that state.
+the fingerprint of a result with its base whose files are still in that state. An ensemble
+finds its result by a base in the same way, whatever its members were called then.
 """
 
 from collections.abc import Iterable, Mapping
@@ -55,10 +56,12 @@ class WatchedCells:
 
     def record(self, cell: Cell, use: FileUse | None) -> Watched:
         """What a finished cell is to be stored under. `use` is None unless the user's code ran."""
-        watched = Watched(cell.fingerprint)
+        watched = Watched(cell.fingerprint, cell.base)
         if any(member.fingerprint in self.renamed for member in cell.members):
             again = self.cells(cell.problem, self._settled[cell.problem])
-            watched = Watched(next(one.fingerprint for one in again if one.key == cell.key))
+            watched = next(
+                Watched(one.fingerprint, one.base) for one in again if one.key == cell.key
+            )
         elif use is not None:
             base, files = self._bases.get(cell.fingerprint, cell.fingerprint), use.inputs()
             self._fingerprints[base] = _fingerprint(base, files)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -150,7 +151,11 @@ def merge(con: Connection, name: str, package: Package) -> None:
         for cell in rows["cells"]:
             cell["fingerprint"] = digest(cell["fingerprint"], mark)
         results = [
-            renamed(result, {n: digest(n, mark) for n in (result.fingerprint, *result.needs)})
+            # Without its base, so that no study here takes it for its own.
+            renamed(
+                replace(result, base=None),
+                {n: digest(n, mark) for n in (result.fingerprint, *result.needs)},
+            )
             for result in results
         ]
     cells = {(row["dataset"], row["method"]): row["fingerprint"] for row in rows["cells"]}

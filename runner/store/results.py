@@ -86,7 +86,7 @@ def discard(con: Connection, fingerprints: Collection[str]) -> None:
 
 
 def watched(con: Connection) -> list[Watched]:
-    """The files of each result of the user's code, the oldest first."""
+    """The results that have a base fingerprint, the oldest first."""
     text = "select fingerprint, base, files from results where base is not null order by result_id"
     return [
         Watched(fingerprint, base, [tuple(file.values()) for file in files])

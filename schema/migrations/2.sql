@@ -29,6 +29,8 @@ alter table results add files struct(path varchar, is_read boolean, state varcha
     not null default [];
 alter table results add checksum varchar;
 
+alter table choices add member integer;
+
 create table prediction_intervals (
     result_id integer not null,
     repeat integer not null,

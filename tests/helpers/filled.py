@@ -131,7 +131,7 @@ def _add_cells(con, key, cells, folds, choices):
     for method in done:
         for fold, *choice in choices.get((key["dataset"], method), ()):
             values = [ids[method], fold and 1, fold, *choice, None, None][:7]
-            con.execute("insert into choices values (?, ?, ?, ?, ?, ?, ?)", values)
+            con.execute("insert into choices values (?, ?, ?, ?, ?, ?, ?, null)", values)
 
 
 def digest(values):

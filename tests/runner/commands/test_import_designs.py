@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from studies import history, predictions, rows, run
+from studies import history, predictions, rows, run, write_study
 
 from effortdb import runner
 from effortdb.runner import StudyError
@@ -144,3 +144,13 @@ def test_faulty_ranges_are_refused(db, columns, message):
     with pytest.raises(StudyError, match=message):
         runner.import_predictions(frame(**columns), db, experiment="e")
     assert not db.exists()
+
+
+def test_an_imported_method_can_be_the_control(tmp_path):
+    body = '[[methods]]\nlearner = "zeror"\n'
+    db = run(write_study(tmp_path, body)).db
+    text = "select dataset, 'deep' as method, project, actual, actual predicted from estimates"
+    runner.import_predictions(sql(text, db), db, experiment="study")
+    run(write_study(tmp_path, body + '[statistics]\ncontrol = "deep"'))
+    text = "select method, rival, outcome from control_comparisons where measure = 'mae'"
+    assert rows(db, text) == [("deep", "zeror", "win")]

@@ -161,3 +161,18 @@ def test_a_stored_method_can_join_a_ranked_ensemble_later(tmp_path):
     run(study)
     assert recomputed(before, stamps(db)) == {"e"}
     assert predictions(db) == predictions(run(study, tmp_path / "fresh.duckdb").db)
+
+
+def test_renaming_a_member_computes_nothing_and_selections_follow(tmp_path):
+    body = ENSEMBLES.replace('"mean"', '"irwm"')
+    db = run(write_study(tmp_path, body)).db
+    text = "select value, fold, weight from selections where method = 'with' order by weight, fold"
+    before, old = rows(db, text), predictions(db)
+    renamed = body.replace('"mine"', '"0 first"')
+    assert run(write_study(tmp_path, renamed)).computed == 0
+    assert rows(db, text) == [(name.replace("mine", "0 first"), *rest) for name, *rest in before]
+    fresh = predictions(run(tmp_path / "study.toml", tmp_path / "fresh.duckdb").db)
+    assert predictions(db) == fresh
+    assert fresh["ours", "above"] == old["ours", "above"]
+    assert set(runner.rerun(db, method="0 first", jobs=1).outcome) == {"identical"}
+    assert run(tmp_path / "study.toml").computed == 0
