@@ -210,7 +210,7 @@ def py_error_ratios(
     rows, weights = _rows(errors), np.divide(times_tested, max(times_tested))
     if len(guesses) != rows.shape[1]:
         raise ValueError("a dataset's estimates are not for the projects that its splits test.")
-    low, high = uncertainty.error_ratio_interval(rows * weights, guesses * weights, alpha, seed)
+    low, high = uncertainty.error_ratio_interval(rows * weights, weights * guesses, alpha, seed)
     return {"low": low.tolist(), "high": high.tolist()}
 
 

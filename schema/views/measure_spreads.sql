@@ -1,7 +1,7 @@
 -- One row per dataset, contestant and measure: how the measure varies over the repeats.
 --
 -- mean: Its mean, as in measures.
--- sd: Its sample standard deviation; null for a single repeat, or if a value is not finite.
+-- sd: Its sample standard deviation; null for a single repeat, or if a value is huge or missing.
 with long as (
     select
         experiment,
@@ -26,7 +26,7 @@ select
     method,
     measure,
     case when count(value) = count(*) then mean_of(value) end as mean,
-    case when count_if(isfinite(value)) = count(*) then sqrt(variance_of(excess)) end as sd,
+    case when count_if(abs(value) < 1e150) = count(*) then sqrt(variance_of(excess)) end as sd,
     count(*) as repeats,
     optimistic,
 from shifted
