@@ -78,19 +78,19 @@ def install_views(con: Connection, names: Sequence[str]) -> None:
     custom = custom_names(con)
     for name in names:
         create_view(con, name, custom)
-        if is_macro(name):
-            continue
+    columns = columns_by_view(con)
+    for name in (name for name in names if not is_macro(name)):
         file = documented(f"views/{name}")
         notes = _inherited(name) | COLUMNS | file.notes
         comments = [f"comment on view {name} is {literal(file.description)}"]
-        for column in columns_of(con, name):
+        for column in columns[name]:
             note = literal(notes.get(column, "A custom measure; see measure_definitions."))
             comments.append(f"comment on column {name}.{identifier(column)} is {note}")
         con.execute(";".join(comments))
 
 
 def create_view(con: Connection, name: str, custom: Sequence[str] = ()) -> None:
-    sql = documented(f"views/{name}").sql.format_map(_measure_lists(custom))
+    sql = documented(f"views/{name}").sql.format_map(_measure_lists(*custom))
     con.execute(sql if is_macro(name) else f"create or replace view {name} as {sql}")
 
 
@@ -99,8 +99,11 @@ def custom_names(con: Connection) -> list[str]:
     return [name for (name,) in rows]
 
 
-def columns_of(con: Connection, relation: str) -> list[str]:
-    return con.sql(f"from {relation}").columns
+def columns_by_view(con: Connection) -> dict[str, list[str]]:
+    """From the catalogue, which is ten times faster than asking each view."""
+    text = """select table_name, list(column_name) from duckdb_columns
+        where database_name = current_database() and schema_name = 'main' group by table_name"""
+    return dict(con.execute(text).fetchall())
 
 
 def _make_room(con: Connection, needed: set[str]) -> None:
@@ -146,7 +149,8 @@ def _inherited(name: str) -> dict[str, str]:
     return notes
 
 
-def _measure_lists(custom: Sequence[str]) -> dict[str, str]:
+@cache
+def _measure_lists(*custom: str) -> dict[str, str]:
     """The parts of the views that name every measure."""
     measures = built_in()
     names = [measure.name for measure in measures]

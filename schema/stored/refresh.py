@@ -225,7 +225,7 @@ def _remove(con: Connection, parts: set[Part]) -> None:
 def _update_columns(con: Connection) -> None:
     """Give `measures` a column for each custom measure, and for no other."""
     fixed = {*OTHER_COLUMNS.split(), *measure_names()}
-    if set(catalog.columns_of(con, "measures")) - fixed != set(catalog.custom_names(con)):
+    if set(catalog.columns_by_view(con)["measures"]) - fixed != set(catalog.custom_names(con)):
         for name, expression in con.execute(
             "select measure, expression from custom_measures"
         ).fetchall():

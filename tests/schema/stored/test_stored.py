@@ -155,7 +155,7 @@ def test_a_dropped_experiment_leaves_nothing(con):
     schema.invalidate(con, "e")
     assert not any(everything(con).values())
     schema.refresh(con)
-    assert "bias" not in catalog.columns_of(con, "measures")
+    assert "bias" not in con.sql("from measures").columns
 
 
 def test_a_failed_refresh_stores_nothing_and_says_why(con):
