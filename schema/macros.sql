@@ -11,9 +11,13 @@ create or replace macro significant(x) as case
     else x
 end;
 
--- Nor is an error of less than a ten-billionth of its scale anything but noise.
-create or replace macro beyond_noise(x, scale) as
-    case when abs(x) < 1e-10 * scale then 0 else x end;
+-- A small error has the noise of the two large numbers that it lies between, so it keeps only the
+-- digits up to the eleventh of its scale.
+create or replace macro beyond_noise(x, scale) as case
+    when abs(x) < scale / 1000 and scale between 1e-290 and 1e290
+        then round(x * 10 * tenth_digit_scale(scale)) / (10 * tenth_digit_scale(scale))
+    else x
+end;
 
 -- Unlike avg, favg gives the same bits in any row order; DuckDB 1.4's cannot add infinities.
 create or replace macro mean_of(x) as case when isnan(favg(x)) then avg(x) else favg(x) end;

@@ -1,5 +1,5 @@
 -- One row per dataset, method and project: its errors averaged over the repeats and rounded to ten
--- significant digits, or to zero below ten digits of the effort. Every test works on these.
+-- significant digits, or to fewer if they are tiny beside the effort. Every test works on these.
 select
     experiment,
     dataset,

@@ -41,6 +41,9 @@ def db(tmp_path_factory):
         fill(con, {"d": (EFFORTS, REVERSED)}, "rank_sum", test="rank_sum", control="B")
         fill(con, {"d": (EFFORTS, {"B": REVERSED["A"]})}, "swapped")
         noise = {f"{name}{k}": noisy(one, k) for name, one in NOISES.items() for k in range(3)}
+        # Errors of a few units on efforts of billions have only six digits that are not noise.
+        close = 1e6 * EFFORTS + np.arange(30) / 7
+        noise["close"] = 1e6 * EFFORTS, {"plain": close, "noisy": NOISES["ulp"](close)}
         fill(con, noise, "noise", control="noisy")
         twins = METHODS | {"twin": METHODS["m1"]}
         kinds = {name: {"kind": "ensemble"} for name in twins}
