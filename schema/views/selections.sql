@@ -12,7 +12,7 @@ select
     fold,
     kind,
     -- A member goes by its present name. Of equal methods, that is the one that was recorded.
-    coalesce(if(list_contains(names, choices.value), null, names[1]), choices.value) as value,
+    case when not list_contains(names, choices.value) then names[1] else choices.value end as value,
     repeat,
     weight,
     note,
