@@ -73,7 +73,7 @@ def _labelled(reader: Reader) -> dict[int, str]:
     word = re.compile(rf"\b(?:{_SUM})\b|^\W*(?:(?:{_STATISTIC})\W*$|(?:{_MEAN})\b)", re.IGNORECASE)
     found = {}
     for index, cells in enumerate(reader.table.columns):
-        if reader.kind(index) == "number" and not reader[index].faults:
+        if reader.kind(index) in ("number", "date") and not reader[index].faults:
             continue
         texts = (cell for cell in set(cells) if isinstance(cell, str))
         labels = {cell for cell in texts if len(cell) < 40 and word.search(cell)}

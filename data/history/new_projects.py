@@ -147,11 +147,13 @@ def _unfinished(
     tasks = read.tasks if read else None
     if not (is_own or history.set_at_start):
         tasks = sort_tasks(reader, history.target, source.done, tasks)
-    if tasks and (tasks.open & (bool(holds_history) | ~tasks.logged))[rows].any():
-        rows, note = tasks.backlog(rows)
+    # Rows that the user lists in a file of their own are left out only on plain evidence.
+    if tasks and (tasks.open & (holds_history or ~tasks.logged & tasks.is_plain))[rows].any():
+        is_keyed = keys and (holds_history or tasks.tracker)
+        rows, note = tasks.backlog(rows, keys[0] if is_keyed else None)
         notes.append(note)
         return rows, np.nan_to_num(effort)
-    done = effort[rows] > 0 if tasks is None else tasks.finished[rows]
+    done = effort[rows] > 0
     if is_own and (tasks or done.all()):
         cause = tasks.statuses(rows) if tasks else f"every row has a value in {target}"
         among = " among the rows that meet `where`" if source.where else ""

@@ -44,7 +44,8 @@ def evident_target(reader: Reader) -> str:
     efforts = [name for name in numeric if suggests(name, "effort")]
     likely = [name for name in efforts if not suggests(name, "planned", "rate")]
     plain = [name for name in likely if suggests(name, "whole effort")]
-    for names in (plain, likely):
+    points = [name for name in numeric if suggests(name, "story points") and len(numeric) == 1]
+    for names in (plain, likely, points):
         if len(names) == 1:
             return names[0]
     raise DataError(

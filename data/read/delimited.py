@@ -16,7 +16,7 @@ _BLANK = " \t\xa0\x1a\0"
 
 
 def read_delimited(encoded: bytes, place: str, wanted: Sequence[str], limits: Limits) -> RawTable:
-    """Read UTF-8, with the separator that shows the wanted names, and then the most columns."""
+    """Read UTF-8, with the separator that shows the wanted names, and then even rows."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.size))
     headers: dict[str, Header] = {}
     errors = []
@@ -28,7 +28,7 @@ def read_delimited(encoded: bytes, place: str, wanted: Sequence[str], limits: Li
     ranks = {mark: (header.found, filled(header.cells)) for mark, header in headers.items()}
     if errors and all(rank < (bool(wanted), 2) for rank in ranks.values()):
         raise errors[0]
-    separator = max(ranks, key=ranks.__getitem__)
+    separator = max(ranks, key=lambda mark: (ranks[mark][0], _is_even(headers[mark]), ranks[mark]))
     header = headers[separator]
     if ranks[separator] == (0, 1):
         spaced = Header(_split(encoded, " ", place), wanted, place)
@@ -38,6 +38,12 @@ def read_delimited(encoded: bytes, place: str, wanted: Sequence[str], limits: Li
     table.separator = separator
     table.decimal = "." if separator == "," else None
     return table
+
+
+def _is_even(header: Header) -> bool:
+    """Whether most rows are as long as the header. One cell of text may be full of tabs."""
+    lengths = [len(cells) - len(header.cells) for _, cells in header.head[header.position :]]
+    return len(header.cells) > 1 and 2 * sum(more in (0, 1) for more in lengths) > len(lengths)
 
 
 def _split(text: bytes, separator: str, place: str) -> Iterator[Row]:

@@ -27,6 +27,7 @@ _SHARE_DONE = re.compile(r"(?:(?:%|percent|pct) (?:done|completed?)|progress|com
 
 _DONE = re.compile(
     "(?:done|closed|resolved|completed?|finished|fixed|released|delivered|shipped|deployed|verified"
+    "|in production|invoiced|archived"
     "|erledigt|fertig|geschlossen|abgeschlossen|gelost|terminee?|fermee?|resolue?|cerrad[oa]"
     r"|terminad[oa]|finalizad[oa]|resuelt[oa]|concluid[oa]|gereed|afgerond)\b.*"
 )
@@ -40,16 +41,19 @@ _OPEN = re.compile(
     "|in bearbeitung|a faire|en cours|abiert[oa]|pendiente|en curso|en progreso"
 )
 # These come before the end in most workflows, but some teams resolve an issue first.
-_LIKELY_OPEN = re.compile(r"\b(?:review|test|testing|qa|ready|waiting|pending|selected|feedback)\b")
+_LIKELY_OPEN = re.compile(
+    r"^in |ing\b|\b(?:review|test|qa|uat|ready|selected|feedback|dev|code|paused|stalled|partial)"
+)
 
 
 @dataclass(frozen=True)
 class Progress:
-    """For each row of the table. One that is neither finished nor open was abandoned."""
+    """For each row of the table. One that is neither was abandoned, or its status is unclear."""
 
     column: int  # the one that tells
     finished: Mask
     open: Mask
+    is_plain: bool = True  # whether some row is open by more than the lack of a known word
 
 
 def progress_of(
@@ -60,6 +64,8 @@ def progress_of(
     end = _end_column(reader, tracker)
     ended = None if end is None else _is_set(reader.cells(end, rows))
     stage = first(table, tracker.stage) if tracker else None
+    stages = [] if stage is None else reader.cells(stage, rows)
+    staged = np.array([_meaning(word) == "finished" for word in stages], dtype=bool)
     for index in _named(table, _STATUS) if tracker is None else present(table, tracker.status):
         statuses = reader.words(index, rows)
         meaning = {status: _meaning(status, tuple(done)) for status in set(statuses)}
@@ -67,18 +73,20 @@ def progress_of(
         if not (tracker or done) and not known & {"finished", "open"}:
             continue  # such as red, amber and green, or a state of the USA
         state = np.array([meaning[status] for status in statuses])
-        if stage is not None and not done:
-            finished = np.array([_meaning(w) == "finished" for w in reader.cells(stage, rows)])
-        else:
-            finished = state == "finished"
-            if ended is not None:
-                finished |= np.isin(state, ("likely open", "unknown", "blank")) & ended
-            else:
-                # Where no word is known to mean finished, the one that does is unknown to us.
-                finished |= logged & (state == "blank")
-                finished |= logged & (state == "unknown") & ("finished" not in known)
-        abandoned = state == "abandoned"
-        return Progress(index, finished & ~abandoned, ~finished & ~abandoned)
+        finished, unclear = state == "finished", np.zeros(len(rows), bool)
+        if staged.any() and not done:
+            finished = staged
+        elif ended is not None:
+            finished |= np.isin(state, ("likely open", "unknown", "blank")) & ended
+        elif "finished" in known:
+            finished |= logged & (state == "blank")
+            unclear = (state == "unknown") & _always_logged(statuses, logged)
+        else:  # some word must mean finished
+            finished |= logged & np.isin(state, ("unknown", "blank"))
+        kept = state != "abandoned"
+        is_open = kept & ~finished & ~unclear
+        is_plain = ended is not None or bool(known & {"open", "likely open"})
+        return Progress(index, finished & kept, is_open, is_plain)
     if tracker and end is not None and ended is not None:
         return Progress(end, ended, ~ended)
     for index in (*_named(table, _IS_DONE), *_named(table, _SHARE_DONE)):
@@ -89,6 +97,12 @@ def progress_of(
             finished |= np.isnan(values) & logged & (not is_flag or (values == 0).any())
             return Progress(index, finished, ~finished)
     return None
+
+
+def _always_logged(statuses: list[str | None], logged: Mask) -> Mask:
+    """The rows with time under a status that nearly always has some: finished, or half done."""
+    codes = np.unique([status or "" for status in statuses], return_inverse=True)[1]
+    return logged & (np.bincount(codes, logged.astype(float)) > 0.9 * np.bincount(codes))[codes]
 
 
 def _named(table: RawTable, pattern: re.Pattern[str]) -> list[int]:

@@ -12,7 +12,7 @@ from ..names import suggests
 from ..spelling import quote
 from .parents import Habits, containers, repeated_in_sums
 from .progress import Mask, progress_of
-from .tracker import Tracker, first, present, recognise
+from .tracker import Tracker, present, recognise
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Tasks:
     open: Mask
     containers: Mask  # open parents, whose work is that of their children
     habits: Habits
+    is_plain: bool  # whether some row is open by more than the lack of a known word
 
     def statuses(self, rows: Rows) -> str:
         """Such as: "Status" is To Do, In Progress."""
@@ -60,11 +61,17 @@ class Tasks:
         counts = [f"{len(some):,} {what}" for what, some in parts.items() if len(some)]
         kept = finished[self.logged[finished]]
         note = f"Learning from {counted(len(kept), 'finished task')}; set aside "
-        return kept, f"{note}{' and '.join(counts)}." if counts else ""
+        advice = "" if self.tracker else " `done` names the statuses that mean finished."
+        return kept, f"{note}{' and '.join(counts)}.{advice}" if counts else ""
 
-    def backlog(self, rows: Rows) -> tuple[Rows, str]:
-        """The open tasks, and a note on them."""
+    def backlog(self, rows: Rows, key: int | None) -> tuple[Rows, str]:
+        """The open tasks, each of them once by its `key`, and a note on them."""
         items = rows[self.open[rows]]
+        if key is not None:  # exports that were pasted together may overlap
+            seen = set(self.reader.cells(key, np.flatnonzero(self.finished))) - {""}
+            latest = dict(zip(keys := self.reader.cells(key, items), items.tolist(), strict=True))
+            pairs = zip(keys, items.tolist(), strict=True)
+            items = items[[not k or (k not in seen and latest[k] == row) for k, row in pairs]]
         note = f"Estimating {counted(len(items), 'open task')}"
         if begun := int(self.logged[items].sum()):
             note += f" in full, {begun:,} of them with time logged already"
@@ -91,7 +98,8 @@ def sort_tasks(
     finished, is_open, parents = progress.finished, progress.open, np.zeros(len(logged), bool)
     habits = past.habits if past else {}
     if tracker:
-        is_open = is_open & _is_listed_once(reader, tracker, finished)
+        is_item = _is_item(reader, tracker)
+        finished, is_open = finished & is_item, is_open & is_item
         parents, habits = containers(reader, tracker, finished, logged, habits)
         if index in present(table, tracker.summed):
             repeated = repeated_in_sums(reader, tracker)
@@ -105,21 +113,14 @@ def sort_tasks(
         is_open & ~parents,
         is_open & parents,
         habits,
+        progress.is_plain,
     )
 
 
-def _is_listed_once(reader: Reader, tracker: Tracker, finished: Mask) -> Mask:
-    """Exports that were pasted together may overlap, and a row of totals has no key."""
-    if (index := first(reader.table, tracker.id)) is None:
-        return np.ones(len(finished), bool)
-    keys = reader.cells(index, np.arange(len(finished)))
-    last = {key: row for row, key in enumerate(keys)}
-    last |= {keys[row]: row for row in np.flatnonzero(finished).tolist()}
-    kinds = present(reader.table, (*tracker.status, *tracker.type))
-    return np.array(
-        [
-            last[key] == row if key else any(reader.table.columns[i][row] for i in kinds)
-            for row, key in enumerate(keys)
-        ],
-        dtype=bool,
-    )
+def _is_item(reader: Reader, tracker: Tracker) -> Mask:
+    """A row of totals has no key, status or type."""
+    table = reader.table
+    marks = [
+        table.columns[i] for i in present(table, (*tracker.id, *tracker.status, *tracker.type))
+    ]
+    return np.array([any(cells) for cells in zip(*marks, strict=True)], dtype=bool)

@@ -210,11 +210,27 @@ def test_without_a_status_the_resolved_issues_are_finished(tmp_path, without):
     assert (len(past.effort), (new.spent / 3600).tolist()) == (30, OPEN)
 
 
+def test_the_category_of_a_status_counts_before_its_name(tmp_path):
+    def cloud(item):
+        return [*jira(item), ("Status Category", "Done" if item["ended"] else "In Progress")]
+
+    changes = {0: {"Resolution": "", "Resolved": ""}, 31: {"Status": "Deployed to test"}}
+    past, new = load_with_new(export(tmp_path, cloud, changes))
+    assert (len(past.effort), len(new.labels)) == (30, 4)
+
+
 def test_finished_without_time_and_cancelled_are_neither_history_nor_backlog(tmp_path):
     changes = {0: {"Time Spent": "", "Σ Time Spent": ""}, 30: {"Status": "Cancelled"}}
     past, new = load_with_new(export(tmp_path, changes=changes))
     assert (past.labels[0], new.labels) == ("K-102", ("K-132", "K-133", "K-134"))
     assert "1 finished with no time logged" in " ".join(past.notes)
+
+
+@pytest.mark.parametrize("without", [(), ("Resolution", "Resolved")])
+def test_a_row_of_totals_under_an_export_is_no_issue(tmp_path, without):
+    total = {name: "" for name, _ in jira(next(items()))} | {"Time Spent": 3600 * sum(HOURS)}
+    past, new = load_with_new(export(tmp_path, changes={31: total}, without=without))
+    assert ((past.effort / 3600).tolist(), len(new.labels)) == (HOURS, 3)
 
 
 def test_exports_that_overlap_count_each_issue_once(tmp_path):

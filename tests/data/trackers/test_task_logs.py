@@ -56,10 +56,23 @@ def test_a_status_that_is_about_something_else_sets_no_row_aside(tmp_path, headi
     assert len(load(log(tmp_path, heading, first, (second, 9), target="Time Spent")).effort) == 11
 
 
+def test_a_status_that_may_mean_either_is_in_neither_history_nor_backlog(tmp_path):
+    past, new = load_with_new(log(tmp_path, "Status", "Done", ("Chronicle", 9), ("Idea", "")))
+    assert (past.effort.tolist(), new.labels) == (SPENT, ("K-12",))
+    assert '"Status" is Chronicle, Idea). `done` names' in " ".join(past.notes)
+
+
 def test_story_points_are_learned_from_open_work_too(tmp_path):
     rows = [[f"Add page {i} now", "Open" if i % 2 else "Done", n] for i, n in enumerate(POINTS)]
     path = save(tmp_path, text(rows, ["Title", "Status", "Story Points"]))
     assert load(Source(name="a", path=path, target="Story Points")).effort.tolist() == POINTS
+
+
+def test_text_that_is_full_of_tabs_does_not_choose_the_separator(tmp_path):
+    rows = [["a\n" + "code\t" * 9 * (i == 3) + "\nb", n] for i, n in enumerate([*POINTS, ""])]
+    rows = [[f"Add page {i} now", *row] for i, row in enumerate(rows)]
+    path = save(tmp_path, text(rows, ["title", "description", "storypoint"]))
+    assert load_with_new(Source(name="a", path=path))[0].effort.tolist() == POINTS
 
 
 def test_a_second_file_has_its_finished_tasks_left_out(tmp_path):
@@ -67,6 +80,8 @@ def test_a_second_file_has_its_finished_tasks_left_out(tmp_path):
     content = "Key,Status,Points,Time Spent\nN-1,Done,3,6\nN-2,Doing,5,1\nN-3,New,2,\n"
     new = load_new(past, Source(name="new", path=save(tmp_path, content, "new.csv")))
     assert new.labels == ("N-2", "N-3")
+    held_out = save(tmp_path, "Key,Status,Points\nN-1,Done,3\nN-2,Chronicle,5\n", "new.csv")
+    assert load_new(past, Source(name="new", path=held_out)).labels == ("N-1", "N-2")
 
 
 def test_without_a_status_the_rows_with_no_effort_are_open(tmp_path):
