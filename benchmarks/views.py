@@ -161,6 +161,7 @@ def cases() -> Iterator[Case]:
     yield Case(
         "measures, 10M predictions",
         partial(fresh, "schema.query('from measures', db)", "10M predictions"),
+        slow=True,
     )
     for view in sources.names_in("views"):
         if not catalog.is_macro(view):

@@ -120,10 +120,8 @@ def grow(grower: Grower, rules: Rules, queries: int, key: int) -> int:
         side = unsigned(at > 0 and at % 2 == 0)  # 1 for a right child
         copy, next_copy = SAMPLE + depth % 2 if depth else root_copy, SAMPLE + (depth + 1) % 2
         starts, stops = edges[level, side], edges[level, unsigned(side + 1)]
-        node, features = (
-            Node(lists[unsigned(copy)], starts, stops, size, weight, error),
-            varying[next_level],
-        )
+        node = Node(lists[unsigned(copy)], starts, stops, size, weight, error)
+        features = varying[next_level]
         found = _varying(search, node, varying[level], own[VARYING], features)
         tried = features[: _draw(features, found, rules.features, key) if rules.features else found]
         threshold = 0.0
@@ -139,12 +137,8 @@ def grow(grower: Grower, rules: Rules, queries: int, key: int) -> int:
         column, low = search.x[unsigned(feature)], value_at(search, node, feature, left - 1)
         if not rules.random_thresholds:
             threshold = halfway(low, value_at(search, node, feature, left))
-        own[CHILD], own[FEATURE], own_stats[THRESHOLD], own_stats[LOW] = (
-            count,
-            feature,
-            threshold,
-            low,
-        )
+        own[CHILD], own[FEATURE] = count, feature
+        own_stats[THRESHOLD], own_stats[LOW] = threshold, low
         middle = _pass_down(grower.queries, own[FIRST], own[STOP], column, threshold)
         _add_node(nodes, count, start, left, own[FIRST], middle)
         _add_node(nodes, count + 1, start + left, size - left, middle, own[STOP])

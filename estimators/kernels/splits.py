@@ -82,7 +82,7 @@ def best_split(
             to_beat, spare = gain + TIE * error, 1 - spare
             if to_beat >= error:
                 break
-    enough = best_gain - TIE * error
+    enough = best_gain - TIE * error if error < np.inf else 0.0  # NaN would never be reached
     while best_left and not gains[unsigned(1 - spare), unsigned(best_left)] >= enough:
         best_left += 1
     return best_feature, best_left

@@ -182,6 +182,12 @@ def test_shares_of_the_features_are_merged_only_where_they_agree():
     assert found[0] == found[1] != found[2]
 
 
+@pytest.mark.parametrize("name", ["cart", "forest", "boost", "tree", "stump"])
+def test_efforts_whose_squares_overflow_still_give_estimates(name):
+    x, y = projects(20, 3)
+    assert np.isfinite(predict(name, leave_one_out(x, y * 1e200))).all()
+
+
 def test_an_unknown_loss_is_refused():
     with pytest.raises(EstimatorError, match="must be one of squared, absolute, quantile"):
         predict("boost", leave_one_out(*projects(5, 2)), loss="huber")
