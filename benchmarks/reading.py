@@ -78,6 +78,8 @@ def cases() -> Iterator[Case]:
     for rows, columns, form in (
         (100, 10, "CSV"),
         (10_000, 100, "CSV"),
+        (100_000, 20, "CSV"),
+        (500, 1_000, "CSV"),
         (10_000, 20, "CSV with decimal commas"),
         (1_000, 20, "workbook"),
     ):

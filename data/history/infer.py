@@ -64,14 +64,8 @@ def split_lists(history: History) -> None:
 
 def label_column(history: History) -> int | None:
     """The first id that never repeats, or else a column of names."""
-    unique = (i for i in history.ids if _variety(history, i) == 1)
+    unique = (i for i in history.ids if history.variety(i) == 1)
     return next(unique, next((i for i, why in history.unused.items() if why == _LABELS), None))
-
-
-def _variety(history: History, index: int) -> float:
-    """The number of different values, as a share of the filled cells."""
-    levels, codes = history.codes(index)
-    return len(levels) / max(np.isfinite(codes).sum(), 1)
 
 
 def _is_date(reader: Reader, index: int, is_declared: bool) -> bool:
@@ -99,7 +93,7 @@ def _is_coded(history: History, index: int) -> bool:
 def _is_id(history: History, index: int) -> bool:
     name, column = history.name(index), history.reader[index]
     if suggests(name, "id") and not (history.values(index) % 1 > 0).any():
-        return _variety(history, index) >= 0.8 or repeats_projects(history, index)
+        return history.variety(index) >= 0.8 or repeats_projects(history, index)
     if column.kind != "number" or suggests(name, "size", "year"):
         return False
     # Unfinished rows have their numbers too, but copies that were set aside repeat them.
@@ -135,7 +129,7 @@ def _why_no_category(history: History, index: int) -> str | None:
     count, is_group = len(levels), suggests(history.name(index), "group")
     if count < 2:
         return "one value at most" if np.isnan(codes).any() else "the same in every row"
-    if _variety(history, index) > (0.5 if count > 20 else 0.8):
+    if history.variety(index) > (0.5 if count > 20 else 0.8):
         return _LABELS
     too_many = count > (_MOST_GROUPS if is_group else _MOST_LEVELS)
     return f"text with {count:,} different values" if too_many else None

@@ -44,10 +44,10 @@ def repeats_projects(history: History, index: int) -> bool:
     name = history.name(index)
     if index == history.target or not suggests(name, "id") or (history.values(index) % 1 > 0).any():
         return False
+    if history.variety(index) in (0, 1) or is_prose(history, index):
+        return False
     first, effort = _first_with_same(history, index), history.effort()
     repeats = first != np.arange(len(first))
-    if not repeats.any() or is_prose(history, index):
-        return False
     share = np.mean((effort == effort[first])[repeats])
     by_chance = np.sum((np.unique(effort, return_counts=True)[1] / len(effort)) ** 2)
     return bool(share >= (0.5 if by_chance < 0.05 else 0.9) and by_chance < 0.8)
@@ -127,8 +127,9 @@ def _originals(history: History) -> NDArray:
     if pasted > 1 and (is_varied or (pasted <= _MOST_COPIES and distinct.sum() >= 10)):
         return np.where(_occurrence(first) < counts // pasted, own, first)
     is_copy = _in_runs(first)
-    if is_varied:
-        values, projects = np.unique(effort[distinct], return_counts=True)
+    values, projects = np.unique(effort[distinct], return_counts=True)
+    # Where different projects share efforts far more often, a few equal rows are chance too.
+    if is_varied and 2 * (~distinct).sum() > (projects - 1).sum():
         is_telling = ~is_round(values) | (distinct.mean() < 0.75)
         is_copy |= np.isin(effort, values[is_telling & (projects <= 2)])
     most = max(_MOST_COPIES, np.median(counts) if is_varied else 0)

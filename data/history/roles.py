@@ -65,6 +65,11 @@ class History:
         """The column's levels as a category, and each row's position among them."""
         return self._cached("codes", index, lambda: category_codes(self.words(index)))
 
+    def variety(self, index: int) -> float:
+        """The number of different values, as a share of the filled cells."""
+        words = [word.casefold() for word in self.words(index) if word]
+        return len(set(words)) / max(len(words), 1)
+
     def _cached(self, what: str, index: int, compute: Callable[[], Any]) -> Any:
         rows, value = self._cache.get((what, index), (None, None))
         if rows is not self.rows:

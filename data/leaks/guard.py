@@ -116,7 +116,9 @@ class _Guard:
             if len(terms) < 2:
                 continue
             # Of an estimate and its overrun, only the overrun was worked out from effort.
-            addends = [i for i, _ in terms if i not in self.plans] or [i for i, _ in terms]
+            # A small addend called "Plan" is the planning phase, and no estimate of the whole.
+            spared = [i for i in self.plans if median(self.x[:, i] / test.target) > 0.5]
+            addends = [i for i, _ in terms if i not in spared] or [i for i, _ in terms]
             leaking = [i for i in addends if self.is_signed(i)] or addends
             for i in leaking:
                 self.leaks.setdefault(i, f"{self.written(terms)} gives {target}")

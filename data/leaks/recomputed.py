@@ -41,6 +41,8 @@ def _formulas(effort: Floats, base: Floats) -> Iterator[tuple[str, Floats]]:
     if median(np.abs(np.log(effort / base))) < 1:  # the base may be an estimate
         miss = np.abs(effort - base)
         yield "|{effort} - {base}|", miss
+        yield "max({base} - {effort}, 0)", np.maximum(base - effort, 0)
+        yield "max({effort} - {base}, 0)", np.maximum(effort - base, 0)
         yield "({effort} - {base})^2", miss**2
         yield "|log({effort} / {base})|", np.abs(np.log(effort / base))
         ratios |= {

@@ -192,6 +192,7 @@ def convicted(columns, effort):
     "error",
     [
         lambda y, e: np.abs(y - e),
+        lambda y, e: np.maximum(e - y, 0),
         lambda y, e: np.round(np.abs(y - e) / y, 2),
         lambda y, e: np.round(100 * np.abs(y / e - 1)),
         lambda y, e: np.round(100 * np.minimum(y / e, e / y), 1),
@@ -217,6 +218,14 @@ def test_a_rate_in_whole_numbers_is_convicted_among_15_projects(rate):
     for seed in range(10):
         x, effort = honest(np.random.default_rng(seed), 15, 6)
         assert convicted([x, np.round(rate(effort, x[:, 0]))], effort) == {"c6"}
+
+
+def test_the_planning_phase_is_not_spared_as_a_plan():
+    random = np.random.default_rng(6)
+    x, effort = honest(random, 30, 2)
+    parts = dict(zip(["Plan", "Build", "Test", "Rest"], phases(random, effort, 4), strict=True))
+    frame = pd.DataFrame({"Size": x[:, 0], **parts, "Effort": effort})
+    assert leaking(load(Source(name="a", frame=frame, target="Effort"))) == set(parts)
 
 
 def test_equal_columns_of_huge_values_do_not_break_the_search():
