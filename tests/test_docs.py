@@ -118,7 +118,7 @@ def test_the_example_notebook_shows_its_results(tmp_path):
     assert "recommended" in run[-1]["text/html"]
     assert "<caption>ridge against each rival" in table[-1]["text/html"]
     assert "image/png" in figure[-1]
-    assert "row 2" in estimate[-1]["text/plain"]
+    assert "<table" in estimate[-1]["text/html"]
 
 
 def test_every_command_key_and_call_is_documented():

@@ -1,5 +1,6 @@
 """Draws a report's figures on the other cores, while this process writes its tables."""
 
+import gc
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,6 +40,7 @@ def drawing(datasets: int) -> Iterator[Callable[[list[Chart]], Drawn]]:
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     import_module(".drawing", __package__)
+    gc.freeze()  # the collector then looks through the figures, and not all of matplotlib
 
 
 def _draw(chart: Chart, scratch: str) -> tuple[bytes, str]:

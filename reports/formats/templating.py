@@ -90,7 +90,7 @@ def _series(items: Any, last: str = "and") -> str:
 
 def _named(names: Iterable[str], shown: Callable[[str], str], most: int, last: str = "and") -> str:
     """The first few of the distinct names, as in "a, b and 3 others"."""
-    words = [shown(name) for name in dict.fromkeys(names)]
+    words = list(dict.fromkeys(map(shown, names)))
     if words[most:]:
         words[most:] = [counted(len(words) - most, "other")]
     return _series(words, last)

@@ -73,6 +73,7 @@ def _files(
     contents: Contents, drawn: Drawn, loader: Templates, facts: dict[str, Any]
 ) -> dict[str, bytes]:
     """The figures are asked for last, so that they have the most time."""
+    contents.add_tables()
     values = {"contents": contents, "study": contents.experiment, **facts}
     files = {"report.tex": loader.render("report.tex.jinja", "latex", **values).encode()}
     markup = {}

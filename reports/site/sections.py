@@ -47,7 +47,10 @@ class Contents:
         for name, result in data.figures.items():
             for chart in charts(name, result):
                 self._section(chart.dataset).charts.append(chart)
-        for name, result in data.tables.items():
+
+    def add_tables(self) -> None:
+        """A step of its own, so that the figures can be drawn meanwhile."""
+        for name, result in self.data.tables.items():
             for table in shaping.tables(result):
                 section = self._section(table.dataset)
                 if table.rows:

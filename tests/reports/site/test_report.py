@@ -162,11 +162,13 @@ def test_an_optimistic_experiment_says_why_and_by_how_much(tmp_path):
 def test_it_says_what_columns_went_why_and_how_to_keep_them(tmp_path):
     late = [{"name": name, "reason": "known late"} for name in ("Duration", "Defects")]
     own = [{"name": "Cost", "reason": "follows effort; `known` keeps it"}]
-    about = {"public": {"left_out": late}, "own": {"left_out": own}}
+    labels = [{"name": f"Labels: {word}", "kind": "numeric", "levels": []} for word in "xy"]
+    private = {"left_out": own, "features": labels, "restricted": True}
+    about = {"public": {"left_out": late}, "own": private}
     db = filled(tmp_path / "e.duckdb", {"public": made_up(), "own": made_up()}, about=about)
     text = conclusion(db)
     assert "Left out: Duration and Defects (known late). `accept` keeps a column" in text
-    assert "Left out: Cost (follows effort; `known` keeps it)." in text
+    assert "Features: Labels. Left out: Cost (follows effort; `known` keeps it)." in text
 
 
 def test_the_text_of_a_restricted_dataset_is_in_no_file(tmp_path):
@@ -175,7 +177,7 @@ def test_the_text_of_a_restricted_dataset_is_in_no_file(tmp_path):
     )
     (tmp_path / "issues.csv").write_text("\n".join(["key,title,points", *rows]))
     (tmp_path / "study.toml").write_text(
-        """grids = [{ learners = ["zeror", "median"] }]
+        """grids = [{ preprocessors = ["none", "tfidf"], learners = ["zeror", "1nn"] }]
         [[datasets]]
         name = "issues"
         path = "issues.csv"
