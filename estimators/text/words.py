@@ -69,7 +69,7 @@ class Text:
 
     def _counted(self, spelling: Callable[[str], str]) -> Terms:
         """`spelling` gives the word that a token counts as, or "" for none."""
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, hstack
 
         tokens, used, row = self._tokens()
         spelt = [*map(spelling, tokens)]
@@ -77,13 +77,15 @@ class Text:
         place = {word: number for number, word in enumerate(words)}
         used = np.array([place.get(word, -1) for word in spelt], np.int32)[used]
         used, row = used[used >= 0], row[used >= 0]
-        has_next = np.flatnonzero(row[:-1] == row[1:])
-        codes = used[has_next].astype(np.int64) * len(words) + used[has_next + 1]
-        pairs, paired = np.unique(codes, return_inverse=True)
-        terms = np.concatenate([used, len(words) + paired], dtype=np.int32)
-        cells = np.append(row, row[has_next]), terms
-        shape = len(self._columns[0]), len(words) + len(pairs)
-        return Terms(csr_array((np.ones(len(terms), np.int32), cells), shape), words, pairs)
+
+        def counts(rows: np.ndarray, terms: np.ndarray, width: int) -> csr_array:
+            shape = len(self._columns[0]), width
+            return csr_array((np.ones(len(rows), np.int16), (rows, terms)), shape)
+
+        has_next = row[:-1] == row[1:]
+        pairs, paired = _numbered(used[:-1][has_next] * np.int64(len(words)) + used[1:][has_next])
+        both = counts(row, used, len(words)), counts(row[1:][has_next], paired, len(pairs))
+        return Terms(csr_array(hstack(both, format="csr")), words, pairs)
 
     def _tokens(self) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The distinct tokens, all rows' tokens end to end as places among them, and their rows."""
@@ -94,3 +96,13 @@ class Text:
             used.extend(map(numbers.__getitem__, found))
             sizes.append(len(found))
         return [*numbers], np.asarray(used), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+
+
+def _numbered(codes: Ints) -> tuple[Ints, np.ndarray]:
+    """As `np.unique` with its inverse, in half the memory. This is the peak of a large fit."""
+    order = codes.argsort()
+    codes = codes[order]
+    is_first = np.append(True, codes[1:] != codes[:-1])[: len(codes)]
+    places = np.empty(len(codes), np.int32)
+    places[order] = is_first.cumsum(dtype=np.int32) - 1
+    return codes[is_first], places

@@ -52,9 +52,11 @@ def remainder(y: Floats, context: Context, train: Ints, test: Ints, odds: float)
 
     design = csr_array(hstack([level, *_word_terms(context, train, test)], format="csr"))
     is_word = np.arange(design.shape[1]) >= level.shape[1]  # pyright: ignore[reportOptionalSubscript]
+    past, new = design[:count], design[count:]
+    del design  # for 100,000 issues, each copy is half a gigabyte
     precisions = np.exp(FORGETTING * (place[:count] - place[:count].mean())) / NOISE
-    words = word_effects(Regression(design[:count], is_word, y, precisions), odds)
-    expected += words.trust * (design[count:] @ words.coefficients - expected)
+    words = word_effects(Regression(past, is_word, y, precisions), odds)
+    expected += words.trust * (new @ words.coefficients - expected)
     return Remainder(spread * expected, spread * (1 - words.explained) ** 0.5)
 
 
