@@ -5,13 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import nbclient
 import nbformat
 import pytest
+from issue_cases import issues
 from reported import pdflatex
-from studies import effortdb, history, rows, run, write_study
+from studies import computed, effortdb, history, rows, run, write_study
 
 from effortdb import runner
 from effortdb.cli.arguments import parser
@@ -66,6 +68,17 @@ def test_the_team_leads_tutorial(tmp_path):
     assert float(oak[2]) < float(oak[1]) < float(oak[3])
     assert (oak[5], pine[5]) == ("false", "true")
     assert (tmp_path / "report" / "index.html").exists()
+
+
+def test_the_text_tutorial_and_its_other_designs(tmp_path, public_data):
+    printed = follow("text", tmp_path)
+    assert re.search(r"signup page +1 .*\n.*reports database to Postgres +13 ", printed)
+    assert re.search(r"clover: 5 cells .* none failed", printed)
+    two = [{"name": f"p{n}", "frame": issues(160, n), "target": "points"} for n in (1, 2)]
+    for design, tested in (("cross", 160), ("rolling", 60)):
+        study = tomllib.loads((tmp_path / f"{design}.toml").read_text())
+        found = computed({**study, "datasets": two})
+        assert [len(result.predicted) for _, result in found.values()] == [tested] * 8
 
 
 def test_the_example_study_runs(tmp_path):
