@@ -73,8 +73,10 @@ def test_the_team_leads_tutorial(tmp_path):
 def test_the_text_tutorial_and_its_other_designs(tmp_path, public_data):
     printed = follow("text", tmp_path)
     assert re.search(r"signup page +1 .*\n.*reports database to Postgres +13 ", printed)
+    assert "project 3: Migrate the orders database to Postgres (13)" in printed
     assert re.search(r"clover: 5 cells .* none failed", printed)
-    two = [{"name": f"p{n}", "frame": issues(160, n), "target": "points"} for n in (1, 2)]
+    keys = {"target": "points", "ordered": True}
+    two = [{"name": f"p{seed}", "frame": issues(160, seed), **keys} for seed in (1, 2)]
     for design, tested in (("cross", 160), ("rolling", 60)):
         study = tomllib.loads((tmp_path / f"{design}.toml").read_text())
         found = computed({**study, "datasets": two})

@@ -20,7 +20,7 @@ from .backtest import Backtest, Setup, backtest, times, validation
 from .bias import Bias, bias
 from .calibration import Calibration, Sizes
 from .drivers import Probes
-from .results import Forecast, Group, Item
+from .results import Forecast, Group, Item, shortened
 from .totals import PastBatches, Total
 
 # Altered copies of the new items, for their drivers. A method other than ours may compare each
@@ -169,7 +169,9 @@ def _items(near: Neighbourhood, amounts: _Amounts, drivers: list[str], unit: Uni
             estimate=float(amounts.estimate[item]),
             low=_number(amounts.low[item]),
             high=_number(amounts.high[item]),
-            similar=[(_label(history, row), float(history.effort[row])) for row in analogues[item]],
+            similar=[
+                (_label(history, row, title), float(history.effort[row])) for row in analogues[item]
+            ],
             outside=bool(reasons),
             note="; ".join(reasons),
             expected=float(amounts.expected[item]),
@@ -203,8 +205,12 @@ def _natural(name: str) -> tuple[bool, list[str | int]]:
     return not name, [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
-def _label(history: Dataset, row: int) -> str:
-    return history.labels[row] if history.labels else f"project {row + 1}"
+def _label(history: Dataset, row: int, title: str | None) -> str:
+    """A past item's id. Without one, its number alone would tell a reader nothing."""
+    if history.labels:
+        return history.labels[row]
+    words = " ".join(history.texts[title][row].split()) if title else ""
+    return f"project {row + 1}: {shortened(words, 60)}" if words else f"project {row + 1}"
 
 
 def _number(value: float) -> float | None:

@@ -102,7 +102,9 @@ class Estimates:
             shown[name] = [text and text.rjust(width) for text in texts]
         if "project" in shown:
             shown["similar"] = [_analogues(item, unit.amount) for item in items]
-            shown["title"] = [_shortened(item.title) for item in items]
+            shown["title"] = [
+                "" if item.title == item.project else shortened(item.title) for item in items
+            ]
             shown = {name: shown[name] for name in SHOWN if name in shown}
         shown = {name: values for name, values in shown.items() if any(values)}
         return [*shown], [*zip(*shown.values(), strict=True)]
@@ -119,5 +121,5 @@ def _analogues(item: Item, write: Callable[[float], str]) -> str:
     return "; ".join(f"{name} ({write(effort)})" for name, effort in item.similar)
 
 
-def _shortened(title: str) -> str:
-    return title if len(title) <= TITLE_WIDTH else title[: TITLE_WIDTH - 3] + "..."
+def shortened(title: str, width: int = TITLE_WIDTH) -> str:
+    return title if len(title) <= width else title[: width - 3] + "..."
