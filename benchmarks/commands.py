@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache, partial
 from pathlib import Path
 
@@ -92,6 +93,33 @@ def sip() -> Cost:
     return afresh("run", "sip.toml")
 
 
+def sip_repeated(repeats: int) -> Cost:
+    (scratch("afresh") / "sip.toml").write_text(
+        f'datasets = ["sip"]\nvalidation = {{ scheme = "kfold", repeats = {repeats} }}\n'
+        '[[methods]]\nlearner = "median"'
+    )
+    return afresh("run", "sip.toml")
+
+
+def slowest_status() -> Cost:
+    (db := scratch("afresh") / "effort.duckdb").unlink(missing_ok=True)
+    costs = []
+    with ThreadPoolExecutor(1) as thread:
+        run = thread.submit(sip_repeated, 20)
+        while wait([run], 0.2).not_done:
+            costs += [effortdb("status", cwd=db.parent)] if db.exists() else []
+        run.result()
+    return max(costs, key=lambda cost: cost.wall or 0)
+
+
+def many_methods() -> Cost:
+    (scratch("afresh") / "many.toml").write_text(
+        'datasets = ["nasa93"]\n[[grids]]\n'
+        f'learners = [{{ use = "svr", c = {[1 + step / 10 for step in range(2000)]} }}]'
+    )
+    return afresh("run", "many.toml")
+
+
 def many_levels(rows: int = 20_000, levels: int = 2000) -> Cost:
     (x, y), team = history(rows, 1), np.random.default_rng(0).integers(0, levels, rows)
     lines = (
@@ -155,4 +183,8 @@ def cases() -> Iterator[Case]:
             name, partial(own_study, 10_000, neighbours, validation=tenfold), slow=count > 10
         )
     yield Case("ols, 10-fold, 20,000 rows with 2,000 levels", many_levels)
+    once = {"one repeat": partial(sip_repeated, 1)}
+    yield Case("median, 20 x 10-fold on sip", partial(sip_repeated, 20), once)
+    yield Case("the slowest status during 20 x 10-fold on sip", slowest_status)
+    yield Case("2,000 methods on nasa93, whole run", many_methods, slow=True)
     yield Case("recommended, chronologically on sip", sip)

@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from .commands.drop import drop
     from .commands.estimate import Estimates, estimate
     from .commands.import_predictions import import_predictions
+    from .commands.outcome import Outcome
     from .commands.replication import export, import_package
     from .commands.rerun import Change, changes, rerun
-    from .commands.run import Outcome, run
+    from .commands.run import run
     from .commands.status import (
         dataset_rows,
         datasets,
@@ -55,9 +56,10 @@ _MODULES = {
     "commands.drop": "drop",
     "commands.estimate": "Estimates estimate",
     "commands.import_predictions": "import_predictions",
+    "commands.outcome": "Outcome",
     "commands.replication": "export import_package",
     "commands.rerun": "Change changes rerun",
-    "commands.run": "Outcome run",
+    "commands.run": "run",
     "store.commit": "commit_waiting",
     "study.load": "bundled_studies",
 }

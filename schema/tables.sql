@@ -104,7 +104,7 @@ create table methods (
     learner varchar,
     parent varchar,  -- the tuned method that a candidate belongs to
     description varchar not null default '',
-    definition varchar,  -- JSON; null for an imported method
+    definition varchar,  -- JSON; for an imported method, its files' numbers of the repeats
     primary key (experiment, method),
 );
 

@@ -4,14 +4,11 @@ import dataclasses
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
 from functools import partial
-from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from ...messages import counted, listed, say
-from ...schema import DEFAULT_DB, LockedError, connect, sql, transaction
+from ...schema import DEFAULT_DB, LockedError, connect, transaction
 from ...schema.database import Location
 from ..parallel.local import Pool, open_pool
 from ..parallel.pending import Pending
@@ -29,56 +26,11 @@ from ..study.errors import RunError
 from ..study.load import StudyLike, read_study
 from ..user_code.files import study_folder
 from .execute import DEFAULT_WAIT, execute
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .outcome import Failure, Outcome
 
 # A run goes round again when a fit has used files that were not known, or has replaced a member
 # and so taken stored ensembles with it.
 ROUNDS = 5
-SHOWN = 15  # methods and failures in a notebook
-
-
-class Failure(NamedTuple):
-    dataset: str
-    method: str
-    error: str
-
-
-@dataclass(frozen=True)
-class Outcome:
-    experiment: str
-    db: Path
-    cells: int
-    computed: int
-    pending: dict[str, int]  # after a dry run: how many cells each dataset lacks
-    failures: list[Failure]
-    seconds: float
-
-    def leaderboard(self) -> "pd.DataFrame":
-        text = "from leaderboard where experiment = ? order by position, method"
-        return sql(text, self.db, params=[self.experiment])
-
-    def _repr_html_(self) -> str:
-        """What a notebook shows."""
-        if self.pending:
-            lacking = f"{sum(self.pending.values()):,} of {counted(self.cells, 'cell')}"
-            return f"<p><b>{escape(self.experiment)}</b>: {lacking} would be computed.</p>"
-        board = self.leaderboard()
-        lines = [
-            f"{self.experiment}: {counted(self.cells, 'cell')} ({self.computed:,} computed), "
-            f"{len(self.failures) or 'none'} failed, in {self.seconds:.1f} s.",
-            *(f"Failed: {m} on {dataset}: {error}" for dataset, m, error in self.failures[:SHOWN]),
-        ]
-        if board["optimistic"].to_numpy().any():
-            lines.append("These results are optimistic; the report says why.")
-        if len(board) > SHOWN:
-            lines.append(f"The first {SHOWN} of {len(board):,} methods; leaderboard() has all.")
-        columns = ["position", "method", "wins", "ties", "losses"] + ["missed"] * bool(
-            self.failures
-        )
-        table = board.head(SHOWN).to_html(columns=columns, index=False, border=0)
-        return "".join(f"<p>{escape(line)}</p>" for line in lines) + table
 
 
 def run(

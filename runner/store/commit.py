@@ -64,13 +64,17 @@ def _commit_files(con: Connection, paths: list[Path]) -> None:
 
 
 def _commit(con: Connection, batches: Sequence[Batch]) -> None:
+    moves: list[list[str]] = []
     for batch in batches:
         if plan := batch.plan:
+            plans.move(con, moves)
+            moves = []
             # A refused plan's own run notices that it was not stored, and reports the reason.
             with suppress(StudyError):
                 plans.check_replaceable(con, plan["name"], plan["rows"], plan["replace"])
                 plans.write(con, plan["name"], plan["rows"])
-        plans.move(con, batch.moves)
+        moves += batch.moves
+    plans.move(con, moves)
     runs = {batch.run["run_id"]: batch.run for batch in batches if batch.run}
     for run_id in runs:
         con.execute("delete from runs where run_id = ?", [run_id])

@@ -80,7 +80,7 @@ def stored_repeats(con: Connection, experiment: str, target: Target) -> dict[str
     loaded, found = load_results(con, [row["fingerprint"] for row in rows]), {}
     for row in rows:
         if result := loaded.get(row["fingerprint"]):
-            numbers = json.loads(row["definition"] or "{}").get("repeats", {}).get(target.name)
+            numbers = _repeat_numbers(row).get(target.name)
             columns = [result.predicted, *(result.low), *(result.high)]
             table = np.full((len(target.fold), len(columns), len(target.effort)), np.nan)
             table[result.keys[0] - 1, :, result.keys[2] - 1] = np.transpose(columns)
@@ -103,16 +103,14 @@ def store(
     if plans.experiment_row(con, experiment) is None:
         row = {"scheme": IMPORTED, "validation": "a validation made elsewhere"}
         _add(con, experiment, "experiments", [row])
-    before = plans.stored_cells(con, experiment, imported=True)
-    for target, methods in cells.items():
+    for target in cells:
         if not target.is_from_study:
             _store_dataset(con, experiment, place, target)
-        for method, repeats in methods.items():
-            _store_method(con, experiment, place, method, {target.name: sorted(repeats)})
-        rows = [{"dataset": target.name, "method": one, "fingerprint": ""} for one in methods]
-        _add(
-            con, experiment, "cells", [r for r in rows if (target.name, r["method"]) not in before]
-        )
+    _store_methods(con, experiment, place, cells)
+    before = plans.stored_cells(con, experiment, imported=True)
+    keys = [(target.name, method) for target, methods in cells.items() for method in methods]
+    rows = [{"dataset": d, "method": m, "fingerprint": ""} for d, m in keys if (d, m) not in before]
+    _add(con, experiment, "cells", rows)
     plans.bind_imported(con, experiment)
     after = plans.stored_cells(con, experiment, imported=True)
     run = {**run_row(experiment, "import"), "last_result_at": now()}
@@ -131,10 +129,9 @@ def _add(con: Connection, experiment: str, table: str, rows: list[Row]) -> None:
     insert(con, table, [{**row, "experiment": experiment} for row in rows])
 
 
-def _add_last(con: Connection, experiment: str, table: str, row: Row) -> None:
+def _next_position(con: Connection, experiment: str, table: str) -> int:
     text = f"select coalesce(max(position), 0) + 1 from {table} where experiment = ?"
-    [(position,)] = con.execute(text, [experiment]).fetchall()
-    _add(con, experiment, table, [{**row, "position": position}])
+    return con.execute(text, [experiment]).fetchall()[0][0]
 
 
 def _store_dataset(con: Connection, experiment: str, place: str, target: Target) -> None:
@@ -149,25 +146,35 @@ def _store_dataset(con: Connection, experiment: str, place: str, target: Target)
             labels=tuple(map(str, target.labels)),
         )
         facts = {"target": "actual", "origin": place, "optimistic": target.optimistic}
-        row = {"dataset": target.name, "digest": digest(target.effort), **facts}
-        _add_last(con, experiment, "datasets", row)
+        facts |= {
+            "digest": digest(target.effort),
+            "position": _next_position(con, experiment, "datasets"),
+        }
+        _add(con, experiment, "datasets", [{"dataset": target.name, **facts}])
         _add(con, experiment, "projects", project_rows(dataset))
     con.execute(f"delete from splits {own[0]}", own[1])
     insert_splits(con, experiment, split_rows(target.name, map(Repeat.of, target.fold)))
 
 
-def _store_method(
-    con: Connection, experiment: str, place: str, method: str, repeats: dict[str, list[float]]
+def _store_methods(
+    con: Connection, experiment: str, place: str, cells: dict[Target, dict[str, Repeats]]
 ) -> None:
-    """Its definition keeps the files' numbers of its repeats, so that a later file can add one."""
-    own = "where experiment = ? and method = ?", [experiment, method]
-    if not con.execute(f"from methods {own[0]}", own[1]).fetchall():
-        row = {"method": method, "kind": IMPORTED, "description": f"imported from {place}"}
-        _add_last(con, experiment, "methods", row)
-    con.execute(
-        f"update methods set definition = json_merge_patch(ifnull(definition, '{{}}'), ?) {own[0]}",
-        [json.dumps({"repeats": repeats}), *own[1]],
-    )
+    """A definition keeps the files' numbers of the repeats, so that a later file can add one."""
+    own = f"from methods where experiment = ? and kind = '{IMPORTED}'"
+    rows = {row["method"]: row for row in select(con, own, experiment)}
+    first = _next_position(con, experiment, "methods") - len(rows)
+    for target, methods in cells.items():
+        for method, repeats in methods.items():
+            new = {"method": method, "kind": IMPORTED, "description": f"imported from {place}"}
+            row = rows.setdefault(method, {**new, "position": first + len(rows)})
+            numbers = _repeat_numbers(row) | {target.name: sorted(repeats)}
+            row["definition"] = json.dumps({"repeats": numbers})
+    con.execute(f"delete {own}", [experiment])
+    _add(con, experiment, "methods", list(rows.values()))
+
+
+def _repeat_numbers(method: Row) -> dict[str, list[float]]:
+    return json.loads(method.get("definition") or "{}").get("repeats", {})
 
 
 def _result(target: Target, repeats: Repeats, fingerprint: str, run_id: str) -> Result:

@@ -28,6 +28,9 @@ def add_users_files(con: Connection, name: str, db: Path, draft: Path) -> None:
     left_out = (
         {"the estimators given as Python objects"} if PYTHON_OBJECT in str(definition) else set()
     )
+    outside = "from methods where experiment = ? and (definition ->> 'steps') like '%:%'"
+    if "modules" not in definition and select(con, outside, name):
+        left_out.add("your estimators' modules, unless you run the study once more")  # format 1
     for path, state in con.execute(text, [name]).fetchall():
         place, source = path.removeprefix(f"{IN_STUDY}/"), located(path, folder)
         if Path(place).is_absolute() and Path(place).is_relative_to(folder.resolve()):

@@ -4,6 +4,7 @@ Python's audit events report whatever is opened through Python, as pandas and Nu
 what compiled code opens by itself, so a file whose name stands in the code is watched as well.
 """
 
+import genericpath
 import os
 import sys
 import sysconfig
@@ -155,8 +156,7 @@ def watching(codes: Collection["Code"]) -> Iterator[FileUse | None]:
         yield None
         return
     if _last is None:
-        sys.addaudithook(_on_event)
-        os.stat = _watched_stat
+        _install()
     if _last is None or _last.digests != {code.digest for code in codes}:
         # A module may remember what it has read, or spare another's import, and so hide a file.
         if _last is None or _last.use.states or any(code.imports_by_name for code in codes):
@@ -169,6 +169,15 @@ def watching(codes: Collection["Code"]) -> Iterator[FileUse | None]:
     finally:
         _active = None
         _last.finish()
+
+
+def _install() -> None:
+    sys.addaudithook(_on_event)
+    os.stat = _watched_stat
+    for functions in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        functions.update([_watched_stat] if _stat in functions else ())
+    for name in ("exists", "isdir", "isfile"):  # on Windows they go round `os.stat`
+        setattr(os.path, name, getattr(genericpath, name))
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:

@@ -166,11 +166,12 @@ def test_statements_on_standard_input_go_on_after_a_mistake(finished):
 
 
 @pytest.mark.parametrize(
-    "words", [["table", "leaderboard"], ["sql", "select 'α'"], ["render", "t"]]
+    "words", [["table", "leaderboard"], ["sql", "select 'α'"], ["render", "t.jinja"]]
 )
 def test_out_writes_what_would_be_printed_and_keeps_the_file_on_failure(command, tmp_path, words):
-    (tmp_path / "t").write_text("β {{ 1 + 1 }}\n", "utf-8")
-    printed = command(*words)[1]
+    (tmp_path / "t.jinja").write_text("β {{ 1 + 1 }}\n", "utf-8")
+    status, printed, _ = command(*words)
+    assert (status, bool(printed)) == (0, True)
     assert command(*words, "--out", "new/out.tex")[:2] == (0, "")
     assert command(words[0], "nothing", "--out", "new/out.tex")[0] == 2
     assert (tmp_path / "new" / "out.tex").read_bytes() == printed.encode()
