@@ -1,6 +1,7 @@
 """A package's files: the user's own among them, and putting all in place without harm."""
 
 import json
+import re
 import shutil
 from pathlib import Path, PurePosixPath
 
@@ -11,6 +12,11 @@ from ..study.steps import PYTHON_OBJECT
 from ..user_code.files import IN_STUDY, contents_digest, located
 from .packages import MANIFEST
 from .rows import Connection, Row, select
+
+# A package is for publishing, and an estimator that calls a service reads its key from some file.
+_SECRET = re.compile(
+    r"(^|/)\.|secret|credential|passw|(^|[\W_])(api|access)?(token|keys?)($|[\W_])|\.pem$", re.I
+)
 
 
 def add_users_files(con: Connection, name: str, db: Path, draft: Path) -> None:
@@ -41,7 +47,12 @@ def add_users_files(con: Connection, name: str, db: Path, draft: Path) -> None:
             files[place] = (source if source.exists() else folder / place, state)
     copied = []
     for place, (source, state) in files.items():
-        if not _is_inside(place) or (draft / place).exists() or not source.is_file():
+        if (
+            _SECRET.search(place)
+            or not _is_inside(place)
+            or (draft / place).exists()
+            or not source.is_file()
+        ):
             left_out.add(place)
         elif contents_digest(source) != state:
             raise StudyError(

@@ -166,10 +166,10 @@ def test_statements_on_standard_input_go_on_after_a_mistake(finished):
 
 
 @pytest.mark.parametrize(
-    "words", [["table", "leaderboard"], ["sql", "select 'α'"], ["render", "t.jinja"]]
+    "words", [["table", "leaderboard"], ["sql", "select 'α'"], ["render", "t.txt"]]
 )
 def test_out_writes_what_would_be_printed_and_keeps_the_file_on_failure(command, tmp_path, words):
-    (tmp_path / "t.jinja").write_text("β {{ 1 + 1 }}\n", "utf-8")
+    (tmp_path / "t.txt").write_text("β {{ 1 + 1 }}\n", "utf-8")
     status, printed, _ = command(*words)
     assert (status, bool(printed)) == (0, True)
     assert command(*words, "--out", "new/out.tex")[:2] == (0, "")

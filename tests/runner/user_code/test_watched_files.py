@@ -46,6 +46,7 @@ WAYS = {
     "Logging": ('open("log", "a").write("x") and len(open("log").read()[:1])', None),
     "Closed": ("1", None),
 }
+SECRETS = "KEYS = [open(name).read() for name in ('.env', 'api_key.txt') if os.path.exists(name)]"
 FROM_PATH = """
 def from_path():
     sys.path.insert(0, "extra")
@@ -137,7 +138,9 @@ def test_a_file_that_never_stays_as_it_is_is_named(tmp_path, monkeypatch):
 def test_a_package_runs_in_an_empty_folder_and_importing_it_runs_no_code(tmp_path, monkeypatch):
     study = study_of(tmp_path / "home", ["Text", "ByName"], blend("Text", "ByName"))
     source = study.with_name("mine.py")
-    source.write_text(source.read_text() + "\nopen('imported', 'w').close()")
+    source.write_text(source.read_text() + "\nopen('imported', 'w').close()\n" + SECRETS)
+    for name in (".env", "api_key.txt"):
+        write_rate(study.parent, name, 1)
     monkeypatch.chdir(study.parent)
     write_rate(study.parent, "rate", 3)
     expected = predictions(db := run(study).db)
@@ -146,6 +149,8 @@ def test_a_package_runs_in_an_empty_folder_and_importing_it_runs_no_code(tmp_pat
         runner.export(tmp_path / "package", db)
     write_rate(study.parent, "plugin.py", 1)
     package = runner.export(tmp_path / "empty" / "package", db)
+    own = {"mine.py", "plugin.py", "rate", "study.toml", "package.json", "tables"}
+    assert {path.name for path in package.iterdir() if path.suffix != ".parquet"} == own
     monkeypatch.chdir(package.parent)
     shutil.rmtree(study.parent)
 
