@@ -77,7 +77,7 @@ def _booked_as_estimated(values: Floats, effort: Floats) -> np.ndarray:
     ratios, counts = np.unique(ratio[known], return_counts=True)
     if not 0.3 * known.sum() < counts.max(initial=0) < 0.98 * known.sum():
         return np.zeros(len(values), bool)
-    matched = ratio == ratios[counts.argmax()]
+    matched = np.isin(ratio, ratios[(counts == counts.max()) | (counts > 2)])  # or twice that
     distinct, repeats = np.unique(values[matched], return_counts=True)
     return matched & np.isin(values, distinct[is_round(distinct) | (repeats > 2)])
 

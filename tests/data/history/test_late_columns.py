@@ -136,6 +136,12 @@ def test_an_estimate_that_the_team_often_books_exactly_stays(booked, unit, rows)
     np.testing.assert_array_equal(dataset.expert, frame.Estimate)
 
 
+def test_an_estimate_stays_though_every_overrun_is_one_multiple_of_it():
+    frame = tasks(1, 100)
+    frame.loc[:19, "Hours"] *= 3
+    assert read(frame).expert_column == "Estimate"
+
+
 @pytest.mark.parametrize("share", [0.6, 1])
 def test_an_estimate_that_was_copied_from_effort_is_convicted(share):
     random, frame = projects()
