@@ -106,9 +106,9 @@ def _conformal(
     neighbours = max(NEIGHBOURS, projects_needed(level, 6))
     if len(actual) >= 3 * neighbours:
         shares, size = likeness(past, new, weights, neighbours)
-        # Errors that follow each other in time are alike, so two are worth about one.
+        # Errors that follow each other in time are alike, so three are worth about one.
         return (
-            new * _local_ratios(actual / past, shares, level, 1 if weights is None else 2)[:, size]
+            new * _local_ratios(actual / past, shares, level, 1 if weights is None else 3)[:, size]
         )
     ratios = np.sort(np.maximum(actual / past, past / actual))
     ratio = ratios[-min(math.floor((1 - level) * (len(actual) + 1) + 1e-9), len(actual))]

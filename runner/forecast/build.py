@@ -52,7 +52,7 @@ def forecast(
     fits, team = _beside_the_team(
         history, new, replace(fits, estimates=estimates), is_default, unit
     )
-    medians = backtest(history, new, Setup.built_in("median"), splits).held_out
+    medians = backtest(replace(history, texts={}), new, Setup.built_in("median"), splits).held_out
     record, doubts = advice.against_guessing(history, fits, medians, unit)
 
     calibration = Calibration.of(history, fits, sizes, level)

@@ -18,6 +18,9 @@ from ...estimators.folds import Floats, Ints
 # belief counts as so many batches.
 USUAL_LUCK, USUAL_BATCHES = 0.1, 2
 LEAST_BATCHES = 4  # a backlog too large for so many past ones is judged by smaller batches
+# Student's degrees of freedom. The tails are heavy since the spread itself changes over time: with
+# nearly normal ones, 80% ranges held two in three of the public backlogs.
+FREEDOM = 4
 CALIBRATED_AT = 0.8  # past batches are too few to say anything about rarer misses
 
 
@@ -26,11 +29,10 @@ class Total(NamedTuple):
     total: float  # the sum of the items' expected efforts
     median: float
     scale: float  # of the logarithm
-    freedom: float
     least: float  # what has been spent already
 
     def quantile(self, chance: float) -> float:
-        return max(self.median * math.exp(self.scale * stdtrit(self.freedom, chance)), self.least)
+        return max(self.median * math.exp(self.scale * stdtrit(FREEDOM, chance)), self.least)
 
     def range(self, level: float) -> tuple[float, float]:
         low, high = self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
@@ -52,20 +54,18 @@ class PastBatches:
     def total(self, expected: Floats, variance: Floats, spent: float) -> Total:
         total = float(expected.sum())
         own = math.log1p(variance.sum() / total**2)
-        shared, batches = self._shared_variance(len(expected))
+        shared = self._shared_variance(len(expected))
         # Every expected value leans on the same past errors, whose mean is itself uncertain.
         shared += math.log1p(np.mean(self.variance / self.expected**2) / len(self.actual))
         median = total * math.exp(-own / 2)
-        return Total(len(expected), total, median, math.sqrt(own + shared), batches + 2, spent)
+        return Total(len(expected), total, median, math.sqrt(own + shared), spent)
 
-    def _shared_variance(self, size: int) -> tuple[float, float]:
-        """The variance of shared luck, and how many separate batches it rests on."""
+    def _shared_variance(self, size: int) -> float:
         size = max(min(size, len(self.actual) // LEAST_BATCHES), 1)
         # Runs of neighbours straddle the real batches and so mix their luck; shorter runs less so.
         seen = max(self._needed(size), self._needed(math.ceil(size / 2)))
         batches = float(self.weights.sum() ** 2 / (self.weights @ self.weights) / size)
-        both = batches + USUAL_BATCHES
-        return (seen * batches + USUAL_LUCK**2 * USUAL_BATCHES) / both, both
+        return (seen * batches + USUAL_LUCK**2 * USUAL_BATCHES) / (batches + USUAL_BATCHES)
 
     def _needed(self, size: int) -> float:
         """The least shared variance with which enough runs of `size` items were within range."""

@@ -1,5 +1,6 @@
 """What may bear on an item's effort, as sparse blocks: training rows first, then test rows."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array, hstack
 from ...context import Context
 from ...folds import CATEGORY, Floats, Folds, Ints
 from ...text.tfidf import Tfidf
+from ...text.words import Text
 
 # Work counts half as much after this many later items, or after this many days if that is longer:
 # a large organisation gets through hundreds of items without changing its ways.
@@ -17,6 +19,7 @@ MOST_ROWS = 20_000
 TRENDS = (1 / 6, 1 / 2)  # how fast the terms for recent drift fade, in half-lives
 # More columns than this share the prior variance of this many, so that noise cannot add up.
 FULL_COLUMNS = 10
+TITLE_LENGTH = 120  # characters, on average
 
 
 class Items(NamedTuple):
@@ -74,7 +77,7 @@ def terms(folds: Folds, fold: int, context: Context, items: Items) -> Terms:
     numbers = standard_scores(amounts, items.trained)
     words = [
         Tfidf.fit(text, items.train, pairs=False).transform(items.rows)
-        for text in context.texts.values()
+        for text in _titles(context, items.train)
     ]
     return Terms(
         side_by_side([indicators(categories, items.trained), csr_array(marks.astype(np.float64))])
@@ -83,6 +86,14 @@ def terms(folds: Folds, fold: int, context: Context, items: Items) -> Terms:
         side_by_side([csr_array((len(x), 0)), *words]) / np.sqrt(max(len(words), 1)),
         csr_array(np.exp(-items.age[:, None] / np.array(TRENDS)) * items.age.any()),
     )
+
+
+def _titles(context: Context, train: Ints) -> list[Text]:
+    """Beside a title, the words of a description said nothing more, and took most of the time."""
+    texts = [*context.texts.values()]
+    lengths = [text.lengths[train] for text in texts]
+    is_short = [0 < own.sum() <= TITLE_LENGTH * np.count_nonzero(own) for own in lengths]
+    return [*compress(texts, is_short)] or texts
 
 
 def is_estimate(x: Floats, expert: Floats) -> np.ndarray:

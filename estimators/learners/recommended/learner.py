@@ -12,7 +12,7 @@ from .power_law import power_law
 from .scale import Scale, has_few_values, may_have_few_values
 
 # Of all but the power law, whose cells keep their fingerprints when only the rest changes.
-REVISION = 2
+REVISION = 3
 # Columns often leave nothing for words or time to tell, so beside them those need more evidence.
 ODDS_BESIDE_COLUMNS = 0.1
 FORMULA = 0.05  # the most that a formula misses the logarithm of an effort by

@@ -22,7 +22,8 @@ def test_a_totals_range_holds_whether_or_not_a_batch_shares_its_luck(size, luck)
         past = PastBatches(actual[size:], expected[size:], variance[size:], np.ones(20 * size))
         low, high = past.total(expected[:size], variance[:size], 0).range(0.8)
         held.append(low <= actual[:size].sum() <= high)
-    assert 0.7 <= np.mean(held) <= 0.92
+    # The tails are heavy enough for real teams, so they are too wide for one that never varies.
+    assert 0.75 <= np.mean(held) <= (0.88 if luck else 0.98)
 
 
 def test_the_curve_and_the_range_tell_one_story():
