@@ -60,7 +60,7 @@ def sql_command(text: str | None, db: str, write: bool, format: str, **look: Any
         if "leaderboard" in text.lower():
             for name, count in schema.query(_UNFINISHED, db):
                 datasets = counted(count, "unfinished dataset")
-                say(f'The leaderboard of "{name}" leaves out {datasets}.')
+                say(f'The leaderboard of "{name}" is not final: it has {datasets}.')
 
     if text is None:
         from .prompt import prompt

@@ -36,7 +36,7 @@ def test_cells_reach_the_journal_and_status_answers_during_slow_statistics(tmp_p
     monkeypatch.setattr(steps, "compute", slow)
     run(study)
     assert seen[0] == 0
-    assert 'The leaderboard of "study" leaves out 1 unfinished dataset' in seen[1]
+    assert 'The leaderboard of "study" is not final: it has 1 unfinished dataset' in seen[1]
     assert len(predictions(db)) == 1
 
 
