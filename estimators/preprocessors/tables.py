@@ -62,10 +62,8 @@ def widened(folds: Folds, columns: Sequence[Floats], group: Ints) -> Folds:
     first, table = distinct(folds, group)
     tables = []
     for fold in first.tolist():
-        own, added = (
-            (folds.table[fold], slice(folds.width[folds.table[fold]])),
-            columns[group[fold]],
-        )
+        old, added = folds.table[fold], columns[int(group[fold])]
+        own = old, slice(folds.width[old])
         x, padding = np.hstack([folds.features(fold), added]), (0, added.shape[1])
         source = np.pad(folds.source[own], padding, constant_values=-1)
         tables.append(Table(x, source, np.pad(folds.kind[own], padding, constant_values=NUMBER)))
