@@ -18,8 +18,11 @@ from ..kernels.grower import (
     CHILD,
     DEPTH,
     FEATURE,
+    LISTED_BY,
+    LISTED_IN,
     LOW,
     SIZE,
+    START,
     THRESHOLD,
     UNLIMITED,
     VARIANCE,
@@ -29,7 +32,7 @@ from ..kernels.grower import (
     grower_for,
 )
 from ..kernels.java_random import JavaRandom
-from ..kernels.jit import inner, kernel, signed
+from ..kernels.jit import inner, kernel, unsigned
 from ..kernels.splits import TIE
 from ..spec import Learner, Parameter, Settings
 
@@ -90,7 +93,7 @@ def _predict(
         count = grow(grower, rules, 0, 0)
         totals, leaves = np.zeros((count, ASIDE_ERROR + 1)), np.empty(tests, np.int64)
         splits, values = np.empty(count, np.bool_), np.empty(count)
-        _add_up(grower, totals)
+        _add_up(grower, totals, np.empty(count, np.int64), np.empty(rows, np.int64))
         for test in range(tests):
             node = 0
             while node >= 0:
@@ -113,16 +116,24 @@ def _below(grower: Grower, row: int, node: int) -> int:
 
 
 @inner
-def _add_up(grower: Grower, totals: Floats) -> None:
-    """Send the rows that grew the tree down it, and then those set aside."""
-    efforts, weights = grower.targets, grower.search.weights
-    for row in grower.lists[ALL_ROWS, 0, : len(efforts)]:
-        node = 0 if weights[row] else -1
-        while node >= 0:
-            totals[node, MEAN] += efforts[row]
-            node = _below(grower, signed(row), node)
+def _add_up(grower: Grower, totals: Floats, parents: Ints, leaf_of: Ints) -> None:
+    """Add each row that grew the tree to the nodes above it, and send down those set aside."""
+    efforts, weights, nodes = grower.targets, grower.search.weights, grower.nodes
+    parents[0] = -1
     for node in range(len(totals)):
-        totals[node, MEAN] /= grower.nodes[node, SIZE]
+        child, start = nodes[node, CHILD], nodes[node, START]
+        if child:
+            parents[child] = parents[child + 1] = node
+        else:
+            for at in range(start, start + nodes[node, SIZE]):
+                leaf_of[grower.lists[nodes[node, LISTED_IN], nodes[node, LISTED_BY], at]] = node
+    for row in grower.lists[ALL_ROWS, 0, : len(efforts)]:
+        node = leaf_of[row] if weights[row] else -1
+        while node >= 0:
+            totals[unsigned(node), MEAN] += efforts[row]
+            node = parents[unsigned(node)]
+    for node in range(len(totals)):
+        totals[node, MEAN] /= nodes[node, SIZE]
     for row in range(len(efforts)):
         node = -1 if weights[row] else 0
         while node >= 0:

@@ -145,7 +145,7 @@ class RReliefF(_Filter):
     def __init__(self, *, keep: int | None = None, neighbours: int = 10) -> None: ...
 
 class Recommended(_Regressor):
-    """A robust Bayesian power law in overall size, with no settings."""
+    """A robust Bayesian power law in size, then words and drift. It has no settings."""
     def __init__(self, *, random_state: int | RandomState | None = 1) -> None: ...
 
 class SLReg(_Regressor):
@@ -165,6 +165,13 @@ class SVR(_Regressor):
 class Stump(_Regressor):
     """A regression tree with one split."""
     def __init__(self, *, random_state: int | RandomState | None = 1) -> None: ...
+
+class TfidfSVM(_Regressor):
+    """A linear SVM on TF-IDF weights that takes each value of effort for a class.
+
+    c: The penalty on errors.
+    """
+    def __init__(self, *, c: float = 1.0, random_state: int | RandomState | None = 1) -> None: ...
 
 class Tree(_Regressor):
     """A regression tree with reduced-error pruning, as Weka's REPTree.
