@@ -28,7 +28,7 @@ class Sampler:
 
 
 def sampled(sampler, folds):
-    return outside_preprocessor(sampler, [], Inputs(Needs(), ()), 1).transform(folds, {})
+    return outside_preprocessor(sampler, lambda: None, Inputs(Needs(), ()), 1).transform(folds, {})
 
 
 def test_bamboo_rows_is_the_bamboo_preprocessor():
