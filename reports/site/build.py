@@ -1,6 +1,7 @@
 """The whole report: a web page, a LaTeX document, and the tables and figures as files."""
 
 from collections.abc import Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -38,6 +39,8 @@ def report(
         folders = _folders(root, db, experiment, Templates(templates), names)
     except OSError as error:  # drawing needs room for a temporary file
         raise ReportError(f"Cannot write the report to {root}: {error}") from None
+    except BrokenExecutor:
+        raise ReportError("A process that drew the figures was killed. Try again.") from None
     return folder.write(folders)[root / "index.html"]
 
 
