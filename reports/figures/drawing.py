@@ -92,9 +92,8 @@ def _fix_labels(figure: Figure, axes: Axes) -> None:
 @cache
 def _small_font(scratch: str) -> Path:
     """The font's common letters. Cutting a PDF's letters from all of it takes half of its time."""
-    options = subset.Options(
-        layout_features=[], hinting=False, glyph_names=True, drop_tables=["FFTM"]
-    )
+    unused = ["FFTM", "GDEF", "GPOS", "GSUB", "gasp"]
+    options = subset.Options(hinting=False, glyph_names=True, drop_tables=unused)
     whole = findfont(FontProperties(family=[FONT], style="normal", weight="normal"))
     path, subsetter = Path(scratch, f"{os.getpid()}.ttf"), subset.Subsetter(options)
     subsetter.populate(unicodes=map(ord, COMMON_LETTERS))

@@ -47,7 +47,7 @@ def log_scale(axes: Axes, which: str, values: np.ndarray) -> tuple[float, float]
     axis.set_major_locator(VisibleTicks(subs=steps, numticks=7))
     axis.set_major_formatter("{x:g}")
     axis.minorticks_off()
-    axis.grid(True)
+    axis.set_tick_params(gridOn=True, tick1On=False, size=1)
     return limits
 
 
