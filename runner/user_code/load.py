@@ -89,8 +89,10 @@ def _packed(estimator: Any, folders: tuple[str, ...], by_path: bool) -> Code:
     finally:
         for module in by_value:
             cloudpickle.unregister_pickle_by_value(module)
-    # Release 0.1.0 ignored fit_resample, so what it stored for such a step must not be reused.
+    # Release 0.1.0 ignored fit_resample. It also neither watched the files of a user's code nor
+    # undid what a fit left in it. So what it stored for such steps must not be reused.
     digest = reach.digest + "+resampled" * hasattr(estimator, "fit_resample")
+    digest += "+watched" * bool(reach.homes)
     return Code(
         digest,
         pickled,

@@ -13,6 +13,7 @@ from studies import history, predictions, run, write_study
 
 from effortdb.runner import StudyError
 from effortdb.runner.study.steps import Step
+from effortdb.runner.user_code.digest import CodeDigest
 from effortdb.runner.user_code.load import Code, pack
 
 X, Y = history().drop(columns="Effort").to_numpy(), history().Effort.to_numpy()
@@ -116,6 +117,12 @@ def test_what_was_fitted_before_is_refused(estimator):
 @pytest.mark.parametrize("estimator", [Cases(3, [0, 1]), Declared(), Ridge().fit(X, Y)])
 def test_what_is_unfitted_or_can_be_cloned_is_accepted(estimator):
     assert isinstance(packed(estimator), Code)
+
+
+def test_the_first_releases_results_are_reused_for_a_library_but_not_for_a_users_code():
+    # That release stored them under the bare digest, even if a fit had seen the test projects.
+    assert packed(Cases()).digest != CodeDigest(Cases()).digest
+    assert packed(Ridge()).digest == CodeDigest(Ridge()).digest
 
 
 def test_a_stacking_regressor_that_hides_predict_runs(tmp_path):
