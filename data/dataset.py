@@ -28,7 +28,7 @@ class Source:
     text: tuple[str, ...] | None = None  # free text; None: found by itself
     known: tuple[str, ...] = ()  # suspected columns that are known before the work after all
     accept: tuple[str, ...] = ()  # leaking or late columns to keep anyway
-    expert: str | None = None  # the team's own estimate; None: found by its name
+    expert: str | None = None  # the team's own estimate; None: found by its name; "": there is none
     group: str | None = None  # the column that validation goes by, which is then no feature
     id: str | None = None
     started: str | None = None

@@ -73,6 +73,8 @@ def assemble(history: History, *, may_be_empty: bool = False) -> Dataset:
 def _expert(history: History, features: list[int], left_out: dict[int, str]) -> int | None:
     """An estimate that the study names stands, even as no feature, unless it is late."""
     source, index = history.source, history.expert
+    if source.expert == "":
+        return None
     if index is None:
         return None if source.is_public else find_expert(history, features)
     if index not in left_out:

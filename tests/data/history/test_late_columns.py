@@ -175,6 +175,14 @@ def test_the_teams_estimate_is_found_by_name_and_unit():
     assert read(frame.assign(Q=guess), expert="Q", drop=("Q",)).expert.tolist() == guess.tolist()
 
 
+def test_an_empty_expert_leaves_the_estimate_a_feature():
+    frame = tasks(0.2)
+    assert load(Source(name="a", frame=frame, target="Hours")).expert_column == "Estimate"
+    past = load(Source(name="a", frame=frame, target="Hours", expert=""))
+    assert past.expert is past.expert_column is None
+    assert column(past, "Estimate").tolist() == frame.Estimate.tolist()
+
+
 def test_an_estimate_of_zero_is_none():
     frame = tasks(0.2)
     frame.loc[[0, 1], "Estimate"] = [0, np.nan]
