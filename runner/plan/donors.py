@@ -1,6 +1,6 @@
 """Training on other datasets: their projects are stacked below a dataset's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ SHARED_PROJECTS = 0.1  # the share of a dataset above which equal rows in a dono
 def stacked(own: Dataset, donors: Sequence[Dataset]) -> Dataset:
     """One dataset with the columns that all share. Its groups are the datasets' names."""
     parts = [own, *donors]
-    if len({part.unit.lower().removeprefix("person-").rstrip("s") for part in parts} - {""}) > 1:
+    if _units_differ(part.unit for part in parts):
         units = listed(f"{part.name} in {part.unit}" for part in parts if part.unit)
         raise StudyError(f"cross validation needs one unit of effort, but it has {units}.")
     shared = [found for feature in own.features if (found := _shared(feature, parts))]
@@ -61,21 +61,45 @@ def _shared(feature: Feature, parts: Sequence[Dataset]) -> tuple[Feature, Floats
     found = []
     for part in parts:
         columns = zip(part.features, part.x.T, strict=True)
-        by_name = {(one.name.lower(), one.kind): (one.levels, values) for one, values in columns}
+        by_name = {(one.name.lower(), one.kind): (one, values) for one, values in columns}
         if (feature.name.lower(), feature.kind) not in by_name:
             return None
         found.append(by_name[feature.name.lower(), feature.kind])
-    words = {word.lower(): word for levels, _ in reversed(found) for word in levels}
+    _check_scales([one for one, _ in found], parts)
+    words = {word.lower(): word for one, _ in reversed(found) for word in one.levels}
     code = {word: number for number, word in enumerate(sorted(words))}
     values = [
-        np.array([*(code[word.lower()] for word in levels), np.nan])[
+        np.array([*(code[word.lower()] for word in one.levels), np.nan])[
             np.nan_to_num(x, nan=-1).astype(int)
         ]
-        if levels
+        if one.levels
         else x
-        for levels, x in found
+        for one, x in found
     ]
     return replace(feature, levels=tuple(words[word] for word in code)), np.concatenate(values)
+
+
+def _units_differ(units: Iterable[str]) -> bool:
+    return len({unit.lower().removeprefix("person-").rstrip("s") for unit in units} - {""}) > 1
+
+
+def _check_scales(columns: Sequence[Feature], parts: Sequence[Dataset]) -> None:
+    """One column of each dataset. Equal numbers in them must mean the same."""
+    named = [*zip(columns, (part.name for part in parts), strict=True)]
+    if _units_differ(one.unit for one in columns):
+        found = [f"in {one.unit} in {name}" for one, name in named if one.unit]
+    elif len({one.words for one in columns} - {()}) > 1:
+        found = [
+            f"read as {' '.join(f'{word}={value:g}' for word, value in one.words)} in {name}"
+            for one, name in named
+            if one.words
+        ]
+    else:
+        return
+    raise StudyError(
+        f'cross validation needs "{columns[0].name}" on one scale, but it is {listed(found)}. '
+        f'Write it alike in each, or leave it out with drop = ["{columns[0].name}"].'
+    )
 
 
 def _check_apart(whole: Dataset, size: int) -> None:

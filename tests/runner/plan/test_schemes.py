@@ -234,3 +234,20 @@ def test_a_mistake_names_its_place_and_its_fix(validation, datasets, words):
     datasets = [table(frame, unit="hours"), *datasets]
     with pytest.raises(StudyError, match=words):
         computed({"validation": validation, "datasets": datasets, "methods": TUNED})
+
+
+@pytest.mark.parametrize(
+    ("name", "here", "there", "words"),
+    [
+        ("Span", ["3 months", "5 months"], ["90 days", "40 days"], "in months in a, in days in b"),
+        # COCOMO has no multiplier for very low `data`, so there the column is read as ranks.
+        ("data", ["low", "high"], ["very low", "high"], "h=1.08 .* in a, .* h=4 .* in b"),
+    ],
+)
+def test_a_donor_with_a_column_on_another_scale_is_refused(name, here, there, words):
+    datasets = [
+        table(frame.assign(**{name: np.resize(cells, len(frame))}), own, features=["Size", name])
+        for own, frame, cells in [("a", FRAME, here), ("b", OTHERS["a"], there)]
+    ]
+    with pytest.raises(StudyError, match=f'"{name}" on one scale.*{words}.*drop = '):
+        computed({"validation": "cross", "datasets": datasets, "methods": TUNED})
