@@ -42,6 +42,10 @@ def _explained(error: ErrorDetails, model: Any, keys: Any, words: list[str]) -> 
     if error["type"] == "extra_forbidden":
         if key in Statistics.model_fields and not words:
             return f'{where}"{key}" belongs under [statistics].'
+        if key == "repeats":
+            return f'{where}"repeats" belongs in validation = {{ scheme = "...", repeats = 30 }}.'
+        if key in ("tune", "search", "target_transform") and not words:
+            return f'"{key}" belongs in a [[methods]] entry.'
         if outer and key in Study.model_fields:
             return f'{where}"{key}" belongs at the top of the file, above the first [table].'
         return f'{where}"{key}" is not a known key. {suggestion(str(key), model.model_fields)}'

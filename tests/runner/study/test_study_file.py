@@ -46,6 +46,8 @@ def names(study):
         (METHOD + "[statistics]\nrope = 1", "in statistics, rope is 1; it should be less than 1"),
         ('control = "m"\n' + METHOD, '"control" belongs under [statistics]'),
         ('measures = ["mae"]\n' + METHOD, '"measures" belongs under [statistics]'),
+        ("repeats = 30\n" + METHOD, '"repeats" belongs in validation = {'),
+        ('target_transform = "log"\n' + METHOD, "belongs in a [[methods]] entry"),
         (METHOD + METHOD, 'two methods are named "m"'),
         ("", "it has no methods"),
         ('validation = "lo"\n' + METHOD, 'no validation scheme "lo". Did you mean "loo"?'),
