@@ -145,6 +145,8 @@ create table results (
     -- the user's files that its fit read or looked for, each with a digest, or null if absent
     files struct(path varchar, is_read boolean, state varchar)[] not null default [],
     checksum varchar,  -- of the result's rows, to notice edits by other programs
+    -- the part of `seconds` that went on inner predictions which only ensembles use
+    inner_seconds double not null default 0,
 );
 
 create table predictions (

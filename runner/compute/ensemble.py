@@ -7,7 +7,7 @@ inner predictions, or (as published) the very predictions that are then reported
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from ...schema import Shortlist, losses, shortlist
 from ..plan.cells import Cell
 from ..plan.problem import Problem
 from ..study.methods import Choosing, Ensemble
+from ..study.model import Statistics
 from .result import Choice, Prediction
 from .tune import tuning_losses
 
@@ -28,7 +29,12 @@ def combine_members(cells: Sequence[Cell], members: Sequence[Prediction]) -> lis
     """Cells that have the same members, in the same groups."""
     evidence, predictions = _Evidence(cells[0].problem, members), []
     for cell in cells:
-        clock, method = time.perf_counter(), cell.method
+        method = cell.method
+        if not isinstance(method, Ensemble):
+            _warm_up()
+        elif method.scores_members:
+            _warm_up(bool(method.groups), method.combiner == "stack")
+        clock = time.perf_counter()
         if error := _unusable(cell, members):
             prediction = Prediction(error=error)
         elif isinstance(method, Ensemble):
@@ -37,6 +43,18 @@ def combine_members(cells: Sequence[Cell], members: Sequence[Prediction]) -> lis
             prediction = _best_candidate(cast(Choosing, method), evidence)
         predictions.append(replace(prediction, seconds=time.perf_counter() - clock))
     return predictions
+
+
+@cache
+def _warm_up(selects: bool = False, stacks: bool = False) -> None:
+    """Import and start what choosing needs, so that timing counts the choosing alone."""
+    actual = np.arange(1.0, 9.0) ** 2
+    contest = actual, np.stack([actual * 1.1, actual * 1.2]), np.array([0, len(actual)])
+    losses(*contest)
+    if selects:
+        shortlist(*contest, [0, 0], ["a", "b"], seed=1, **Statistics().selecting())
+    if stacks:
+        stacking_weights(contest[1], actual)
 
 
 def _unusable(cell: Cell, members: Sequence[Prediction]) -> str | None:

@@ -23,6 +23,7 @@ def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Predi
     wanted = [index for index, cell in enumerate(cells) if cell.needs_inner]
     inner = [problem.splits.inner_folds(fold, problem.inner_folds) for fold in folds if wanted]
     for index in wanted:
+        before = predictor.seconds[pipelines[index]]
         try:
             values = inner_predictions(predictor, [pipelines[index]], inner)[0]
             predictions[index] = with_inner(predictions[index], values, inner)
@@ -31,6 +32,9 @@ def fit(predictor: Predictor, cells: Sequence[Cell], folds: range) -> list[Predi
                 raise
             cause = explained(error, problem)[1]
             predictions[index] = replace(predictions[index], has_inner=True, traceback=cause)
+        if not problem.levels:  # intervals are the method's own work
+            spent = predictor.seconds[pipelines[index]] - before
+            predictions[index] = replace(predictions[index], inner_seconds=spent)
     return predictions
 
 

@@ -46,6 +46,7 @@ class Prediction:
     error: str | None = None  # why there are no predictions
     traceback: str | None = None
     seconds: float = 0.0
+    inner_seconds: float = 0.0  # of those, on inner predictions which only ensembles use
 
     @cached_property
     def digest(self) -> str | None:
@@ -61,7 +62,7 @@ class Prediction:
         """A copy of one repeat's prediction that stands for another, and so took no time."""
         keys = np.vstack([np.full(self.keys.shape[1], repeat), self.keys[1:]])
         choices = [one._replace(repeat=one.repeat and repeat) for one in self.choices]
-        return replace(self, keys=keys, choices=choices, seconds=0.0)
+        return replace(self, keys=keys, choices=choices, seconds=0.0, inner_seconds=0.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,9 +90,12 @@ Part = TypeVar("Part", bound=Prediction)
 
 def joined(parts: Sequence[Part]) -> Part:
     """One prediction from those of consecutive folds."""
-    seconds = sum(part.seconds for part in parts)
+    times = {
+        "seconds": sum(part.seconds for part in parts),
+        "inner_seconds": sum(part.inner_seconds for part in parts),
+    }
     if failed := [part for part in parts if part.error]:
-        return replace(failed[0], seconds=seconds)
+        return replace(failed[0], **times)
     traceback = next((part.traceback for part in parts if part.traceback), None)
     arrays = {
         name: np.concatenate([getattr(part, name) for part in parts], axis=-1)
@@ -100,4 +104,4 @@ def joined(parts: Sequence[Part]) -> Part:
     if not all(part.inner_sizes.size for part in parts):
         arrays |= {name: arrays[name][:0] for name in ("inner", "inner_sizes")}
     choices = list(dict.fromkeys(choice for part in parts for choice in part.choices))
-    return replace(parts[0], **arrays, choices=choices, traceback=traceback, seconds=seconds)
+    return replace(parts[0], **arrays, **times, choices=choices, traceback=traceback)

@@ -10,7 +10,8 @@ from .rows import AMONG, Connection, among, insert, insert_arrays, select
 
 RESULT_TABLES = ("predictions", "prediction_intervals", "inner_predictions", "choices", "results")
 # The fields of a result that are columns of `results`, as they are.
-_FACTS = ("fingerprint", "run_id", "error", "traceback", "has_inner", "seconds", "base")
+_TIMES = ("seconds", "inner_seconds")
+_FACTS = ("fingerprint", "run_id", "error", "traceback", "has_inner", "base", *_TIMES)
 _FILE = ("path", "is_read", "state")
 
 

@@ -113,8 +113,12 @@ def _store_wave(con: Connection, results: list[Result]) -> set[str]:
         elif result.has_inner and not old.has_inner:
             if result.digest == old.digest:
                 insert_inner(con, result, old.result_id)
-                text = "update results set has_inner = true, traceback = ? where result_id = ?"
-                con.execute(text, [result.traceback, old.result_id])
+                text = """
+                    update results set has_inner = true, traceback = $1, inner_seconds = $2,
+                        seconds = seconds - inner_seconds + $2
+                    where result_id = $3
+                """
+                con.execute(text, [result.traceback, result.inner_seconds, old.result_id])
                 completed.add(result.fingerprint)
             else:  # a learner that does not repeat itself: keep outer and inner together
                 fresh.append(result)

@@ -28,6 +28,7 @@ alter table results add base varchar;
 alter table results add files struct(path varchar, is_read boolean, state varchar)[]
     not null default [];
 alter table results add checksum varchar;
+alter table results add inner_seconds double not null default 0;
 
 alter table choices add member integer;
 

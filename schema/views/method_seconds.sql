@@ -1,4 +1,5 @@
 -- One row per contestant that was computed here: its time, over the datasets that it finished.
+-- Inner predictions that were made for ensembles count only for those that choose or weigh by them.
 --
 -- datasets: On how many datasets it has a result.
 -- seconds: Its time, with that of the members or candidates that it was built from.
@@ -24,6 +25,20 @@ parts (fingerprint, part) as (
     inner join needs using (part)
 ),
 
+choosing as (
+    select distinct parts.fingerprint, true as uses_inner,
+    from parts
+    inner join results on results.fingerprint = part
+    semi join (from choices where kind = 'member' and fold is not null) using (result_id)
+),
+
+timed as (
+    select parts.fingerprint, part, seconds - if(uses_inner, 0, inner_seconds) as seconds,
+    from parts
+    inner join results on results.fingerprint = part
+    left join choosing on choosing.fingerprint = parts.fingerprint
+),
+
 fitted as (
     select fingerprint as part, min(fitted_folds) as fitted_folds,
     from cells
@@ -46,8 +61,7 @@ costs as (
         fsum(seconds * folds / coalesce(fitted_folds, folds)) as without_copying,
     from finished
     inner join folds using (experiment, dataset)
-    inner join parts using (fingerprint)
-    inner join results on results.fingerprint = part
+    inner join timed using (fingerprint)
     left join fitted using (part)
     group by experiment, dataset, method, folds
 )

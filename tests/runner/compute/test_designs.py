@@ -72,10 +72,28 @@ def test_a_users_estimator_is_refitted_only_if_it_can_draw_random_numbers(tmp_pa
     assert {len(values) for values in found.values()} == {3 * 4}
     assert len(fits(tmp_path)) == 3 * 3 + 3 * 4 + 4  # members also fit three inner folds
     # The cost of a fold leaves out the copied repeats, and an ensemble's includes its members'.
-    took = dict(rows(db, "select method, seconds from cell_status"))
+    own = "select method, seconds - inner_seconds from cells join results using (fingerprint)"
+    took = dict(rows(db, own))
     per_fold = dict(rows(db, "select method, seconds_per_fold from method_seconds"))
     assert per_fold["Mean"] == pytest.approx(took["Mean"])
     assert per_fold["both"] == pytest.approx(took["Mean"] + (took["Imported"] + took["both"]) / 3)
+
+
+def test_inner_fits_count_in_the_cost_of_the_ensembles_that_use_them(tmp_path):
+    plain = [{"name": name, "learner": name} for name in ("zeror", "1nn")]
+    both = {"members": ["zeror", "1nn"]}
+    study, db = {**HOLDOUT, "name": "s", "methods": plain}, tmp_path / "e.duckdb"
+    ensembles = [{"name": name, "combiner": name, **both} for name in ("mean", "stack")]
+    run(study, db)  # so that the inner fits are added to stored results
+    run({**study, "ensembles": ensembles}, db)
+    text = "select method, [seconds, inner_seconds] from cells join results using (fingerprint)"
+    took = {method: np.array(times) for method, times in rows(db, text)}
+    cost = dict(rows(db, "select method, seconds from method_seconds"))
+    total, inner = took["zeror"] + took["1nn"]
+    assert 0 < inner < total
+    assert cost["zeror"] + cost["1nn"] == pytest.approx(total - inner)
+    assert cost["mean"] == pytest.approx(total - inner + took["mean"][0])
+    assert cost["stack"] == pytest.approx(total + took["stack"][0])
 
 
 POWER = stats.boxcox_normmax(Y[:24], method="mle")
