@@ -10,7 +10,7 @@ import numpy as np
 
 from ...messages import suggestion
 from ..clean.columns import Reader
-from ..dataset import DataError, Source
+from ..dataset import DataError, Dataset, Source
 from ..history.load import read_history
 from ..history.periods import periods
 from ..history.repeats import keep_first_of_each
@@ -56,6 +56,12 @@ def _entry(name: str) -> dict[str, Any]:
 def _files(entry: dict[str, Any]) -> list[PublicFile]:
     names = [entry[key] for key in ("file", "join") if key in entry]
     return [PublicFile(name, **_catalogue()["files"][name]) for name in names]
+
+
+def kloc_column(dataset: Dataset) -> str | None:
+    """What a dataset of the catalogue calls its thousands of lines of code, if not "kloc"."""
+    entry = _entry(dataset.name) if caseless(dataset.name) in catalogue_names() else {}
+    return entry.get("kloc") if dataset.origin in [file.url for file in _files(entry)] else None
 
 
 def catalogue() -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ... import data
-from ...messages import say, suggestion
+from ...messages import listed, say, suggestion
 from ...schema import check_measure, measure_names
 from ..study import limits
 from ..study.errors import StudyError, located
@@ -20,7 +20,7 @@ from ..study.model import DatasetTable, Study
 from ..user_code.collect import Call, outside_code
 from .cells import Cell, CellMaker
 from .context_use import text_notes
-from .donors import stacked
+from .donors import stacked, unshared
 from .problem import Problem
 from .schemes import Scheme, scheme_of
 
@@ -123,6 +123,12 @@ def _problems(study: Study, methods: int, load: Load) -> tuple[list[Problem], li
         problem(datasets[name], study, [datasets[donor] for donor in own])
         for name, own in tested.items()
     ]
+    for one in problems:
+        if lost := unshared(one.dataset, one.projects):
+            say(
+                f"{one.dataset.name}: Estimated without {listed(lost, 12)}, which not all of its "
+                "donors have. Columns are matched by name and kind."
+            )
     return problems, [dataset for name, dataset in datasets.items() if name not in tested]
 
 

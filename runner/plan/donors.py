@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data import Dataset, Feature
+from ...data.public.catalogue import kloc_column
 from ...estimators.folds import Floats
 from ...messages import listed
 from ..study.errors import StudyError
@@ -51,6 +52,15 @@ def stacked(own: Dataset, donors: Sequence[Dataset]) -> Dataset:
     return whole
 
 
+def unshared(own: Dataset, whole: Dataset) -> list[str]:
+    """The columns that a dataset lost by being stacked."""
+    before, after = (
+        [*(feature.member_of or feature.name for feature in one.features), *one.texts]
+        for one in (own, whole)
+    )
+    return [name for name in dict.fromkeys(before) if name not in after]
+
+
 def _joined(columns: Sequence[Floats | None]) -> Floats | None:
     known = [column for column in columns if column is not None]
     return np.concatenate(known) if len(known) == len(columns) else None
@@ -58,14 +68,17 @@ def _joined(columns: Sequence[Floats | None]) -> Floats | None:
 
 def _shared(feature: Feature, parts: Sequence[Dataset]) -> tuple[Feature, Floats] | None:
     """A column that every dataset has, by name and kind. Categories are matched by their words."""
-    found = []
+    found, names = [], _names(feature, parts[0])
     for part in parts:
-        columns = zip(part.features, part.x.T, strict=True)
-        by_name = {(one.name.lower(), one.kind): (one, values) for one, values in columns}
-        if (feature.name.lower(), feature.kind) not in by_name:
+        alike = [
+            (one, values)
+            for one, values in zip(part.features, part.x.T, strict=True)
+            if one.kind == feature.kind and names & _names(one, part)
+        ]
+        if not alike:
             return None
-        found.append(by_name[feature.name.lower(), feature.kind])
-    _check_scales([one for one, _ in found], parts)
+        found.append(min(alike, key=lambda column: column[0].name != feature.name))
+    _check_scales(found, parts)
     words = {word.lower(): word for one, _ in reversed(found) for word in one.levels}
     code = {word: number for number, word in enumerate(sorted(words))}
     values = [
@@ -79,27 +92,40 @@ def _shared(feature: Feature, parts: Sequence[Dataset]) -> tuple[Feature, Floats
     return replace(feature, levels=tuple(words[word] for word in code)), np.concatenate(values)
 
 
+def _names(feature: Feature, dataset: Dataset) -> set[str]:
+    name = feature.name.lower()
+    return {name, "kloc"} if feature.name == kloc_column(dataset) else {name}
+
+
 def _units_differ(units: Iterable[str]) -> bool:
     return len({unit.lower().removeprefix("person-").rstrip("s") for unit in units} - {""}) > 1
 
 
-def _check_scales(columns: Sequence[Feature], parts: Sequence[Dataset]) -> None:
+def _check_scales(columns: Sequence[tuple[Feature, Floats]], parts: Sequence[Dataset]) -> None:
     """One column of each dataset. Equal numbers in them must mean the same."""
-    named = [*zip(columns, (part.name for part in parts), strict=True)]
-    if _units_differ(one.unit for one in columns):
-        found = [f"in {one.unit} in {name}" for one, name in named if one.unit]
-    elif len({one.words for one in columns} - {()}) > 1:
-        found = [
-            f"read as {' '.join(f'{word}={value:g}' for word, value in one.words)} in {name}"
-            for one, name in named
-            if one.words
-        ]
+    named = [(*column, part.name) for column, part in zip(columns, parts, strict=True)]
+    scales = {one.words for one, _ in columns if one.words}
+    # Ratings that are written as numbers are ranks if whole, and else multipliers.
+    numbers = [np.unique(x[~np.isnan(x)]) for one, x in columns if not one.words]
+    numbers += [np.array([value for _, value in words]) for words in scales]
+    is_mixed = len({(values % 1 == 0).all() for values in numbers if len(values) > 1}) > 1
+    if _units_differ(one.unit for one, _ in columns):
+        found = [f"in {one.unit} in {name}" for one, _, name in named if one.unit]
+    elif len(scales) > 1 or (scales and is_mixed):
+        found = [f"{_scale(one, x)} in {name}" for one, x, name in named]
     else:
         return
+    name = columns[0][0].name
     raise StudyError(
-        f'cross validation needs "{columns[0].name}" on one scale, but it is {listed(found)}. '
-        f'Write it alike in each, or leave it out with drop = ["{columns[0].name}"].'
+        f'cross validation needs "{name}" on one scale, but it is {listed(found)}. '
+        f'Write it alike in each, or leave it out with drop = ["{name}"].'
     )
+
+
+def _scale(feature: Feature, values: Floats) -> str:
+    if feature.words:
+        return "read as " + " ".join(f"{word}={value:g}" for word, value in feature.words)
+    return f"numbers from {np.nanmin(values):g} to {np.nanmax(values):g}"
 
 
 def _check_apart(whole: Dataset, size: int) -> None:

@@ -13,6 +13,7 @@ from sklearn.model_selection import (
 from studies import computed, dated, rows, run, table
 
 from effortdb import runner
+from effortdb.data import Source, load
 from effortdb.runner import StudyError
 
 FRAME = dated(40)
@@ -251,3 +252,13 @@ def test_a_donor_with_a_column_on_another_scale_is_refused(name, here, there, wo
     ]
     with pytest.raises(StudyError, match=f'"{name}" on one scale.*{words}.*drop = '):
         computed({"validation": "cross", "datasets": datasets, "methods": TUNED})
+
+
+def test_cocomo_and_nasa_share_their_size_and_lost_columns_are_named(capsys, public_data):
+    study = {"validation": "cross", "methods": [{"name": "m", "learner": "zeror"}]}
+    problem = computed({**study, "datasets": ["nasa93", "cocomo81"]})["nasa93", "m"][0].problem
+    assert problem.projects.features[-1].name == "equivphyskloc"
+    assert problem.projects.x[93:, -1].tolist() == load(Source(name="cocomo81")).x[:, -1].tolist()
+    assert "cocomo81: Estimated without dev_mode, which" in capsys.readouterr().err
+    with pytest.raises(StudyError, match=r'"rely" on one scale.*numbers from 0.75 to 1.4'):
+        computed({**study, "datasets": ["nasa93_dem", "cocomo81"]})
