@@ -1,5 +1,6 @@
 """Training on other datasets: their projects are stacked below a dataset's own."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -140,7 +141,10 @@ def _check_apart(whole: Dataset, size: int) -> None:
         for row, name in zip(rows[size:], (whole.groups or ())[size:], strict=True)
         if row in own
     }
-    if len(copies) > max(SHARED_PROJECTS * size, 2):
+    # A small donor may be a part of the dataset, and yet hold few of its projects.
+    sizes = Counter(whole.groups)
+    is_part = any(n > max(sizes[name] / 2, 2) for name, n in Counter(copies.values()).items())
+    if is_part or len(copies) > max(SHARED_PROJECTS * size, 2):
         raise StudyError(
             f'{len(copies):,} projects of dataset "{whole.name}" are also in '
             f"{listed(sorted(set(copies.values())))}, so training there would give their efforts "

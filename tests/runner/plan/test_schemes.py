@@ -226,6 +226,11 @@ def test_start_dates_alone_are_optimistic_unless_the_target_is_set_at_the_start(
         ("cross", [], "needs another dataset to train on"),
         ({"scheme": "cross", "train": ["demo_orgnic"]}, [], 'Did you mean "demo_organic"'),
         ("cross", [table(FRAME[:30], "copy")], '30 projects of dataset "ours" are also in copy'),
+        (
+            {"scheme": "cross", "train": ["part"]},
+            [table(FRAME[:4], "part")],
+            '4 projects of dataset "ours" are also in part',
+        ),
         ("cross", [table(FRAME, "other", features=["Fold"])], "no column of dataset"),
         ("cross", [table(OTHERS["a"], "a", unit="months")], "ours in hours, a in months"),
     ],
