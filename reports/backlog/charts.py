@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...messages.amounts import Unit, change
@@ -59,18 +60,19 @@ def budget_curve(chances: Sequence[tuple[float, float]], total: Any, unit: Unit)
 def drift_line(periods: Sequence[Any]) -> Chart:
     """Periods hold equally many items, so they are spaced evenly, whatever time they took."""
     limit, step = _limit(periods), 100 / len(periods)
+    when = partial(_when, days=periods[-1].last - periods[0].first)
     points = [
         Point(
             (number + 0.5) * step,
             50 - _reach(period.ratio, limit),
-            f"{_when(period.first)} to {_when(period.last)}: {change(period.ratio)}",
+            f"{when(period.first)} to {when(period.last)}: {change(period.ratio)}",
         )
         for number, period in enumerate(periods)
     ]
     dated = sorted({0, len(periods) // 2, len(periods) - 1})
     return Chart(
         points,
-        [Mark(points[at].x, _when((periods[at].first + periods[at].last) / 2)) for at in dated],
+        [Mark(points[at].x, when((periods[at].first + periods[at].last) / 2)) for at in dated],
         [Mark(0, change(limit)), Mark(50, "on target"), Mark(100, change(1 / limit))],
     )
 
@@ -106,7 +108,8 @@ def _round_numbers(first: float, last: float) -> list[float]:
     return [step * count for count in range(math.ceil(first / step), math.floor(last / step) + 1)]
 
 
-def _when(time: float) -> str:
+def _when(time: float, days: float) -> str:
     if 1900 < time < LAST_YEAR:
         return f"{time:.0f}"
-    return f"{date(1970, 1, 1) + timedelta(days=time):%b %Y}"
+    day = date(1970, 1, 1) + timedelta(days=time)
+    return f"{day:%b %Y}" if days > 180 else f"{day.day} {day:%b}"

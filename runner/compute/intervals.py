@@ -46,7 +46,7 @@ def main_size(dataset: Dataset, rows: Ints) -> int | None:
         known = rows[~np.isnan(dataset.x[rows, column])]
         if feature.kind != "category" and len(known) > 2:
             ranks = [_ranks(values[known]) for values in (dataset.x[:, column], dataset.effort)]
-            correlation = abs(np.corrcoef(ranks).item(0, 1)) if np.ptp(ranks, axis=1).all() else 0
+            correlation = abs(np.corrcoef(ranks).flat[1]) if np.ptp(ranks, axis=1).all() else 0
             if correlation > best:
                 best, found = correlation, column
     return found

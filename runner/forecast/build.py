@@ -69,6 +69,7 @@ def forecast(
     return Forecast(
         name=history.origin if history.origin.startswith(history.name) else history.name,
         is_synthetic=history.synthetic,
+        is_restricted=history.restricted,
         unit=unit,
         level=level,
         items=items,

@@ -44,6 +44,7 @@ class Forecast:
 
     name: str
     is_synthetic: bool
+    is_restricted: bool  # whether the history's rows must stay off the page
     unit: Unit
     level: float
     items: list[Item]

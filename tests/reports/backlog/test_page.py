@@ -82,3 +82,11 @@ def test_too_short_a_history_gives_a_page_without_a_curve(tab, tmp_path):
     tab.goto(written(tmp_path, export(3, 5))[1].as_uri())
     assert "too short for a range" in tab.inner_text("#total")
     assert not tab.locator("#budget").count()
+
+
+def test_a_restricted_history_keeps_its_rows_off_the_page(tmp_path, plan):
+    def keys(page):
+        return {int(number) for number in re.findall(r"SHOP-(\d+)", page.read_text("utf-8"))}
+
+    assert min(keys(plan[1])) <= 200
+    assert keys(written(tmp_path, export(40, 3), restricted=True)[1]) == {41, 42, 43}
