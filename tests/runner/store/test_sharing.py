@@ -40,7 +40,7 @@ input()
     )
     holder.stdout.readline()
     try:
-        yield holder.pid
+        yield "is held by" if sys.platform == "win32" else f"PID {holder.pid}"  # Wine names none
     finally:
         holder.communicate(b"\n")
 
@@ -68,10 +68,10 @@ def test_readers_work_during_a_run(tmp_path):
 def test_results_wait_on_disk_for_a_holder_and_land_with_the_next_write(tmp_path, read_only):
     db = run(write_study(tmp_path, SMALL)).db
     study = write_study(tmp_path, slow(3))
-    with held(db, read_only) as pid:
+    with held(db, read_only) as notice:
         done = effortdb(tmp_path, "run", study, "--wait", "0.5")
     assert done.returncode == 1
-    assert f"PID {pid}" in done.stderr
+    assert notice in done.stderr
     assert "waiting in effort.duckdb.waiting" in done.stderr
     assert "Some results are waiting" in effortdb(tmp_path, "sql", "from leaderboard").stderr
     count = len(fits(tmp_path))
@@ -92,8 +92,8 @@ def test_a_run_outlasts_a_holder_that_comes_and_goes(tmp_path):
     write_study(tmp_path, slow(10))
     process = start(tmp_path, "run", "study.toml")
     until(lambda: fits(tmp_path))
-    with held(db, False) as pid:
-        assert any(f"PID {pid}" in line for line in process.stderr)
+    with held(db, False) as notice:
+        assert any(notice in line for line in process.stderr)
         until(lambda: len(fits(tmp_path)) == 120)
     process.communicate()
     assert process.returncode == 0
