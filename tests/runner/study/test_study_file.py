@@ -147,6 +147,12 @@ def test_the_bundled_studies_have_the_papers_methods():
     assert all(read_study(name).study.name == name for name in bundled_studies())
 
 
+@pytest.mark.parametrize("name", ["comba-published", "hosni-published", "hosni-bridge"])
+def test_a_published_study_changes_only_the_rule_for_wins_among_the_statistics(name):
+    own, base = (read_study(one).study.statistics for one in (name, name.partition("-")[0]))
+    assert own.model_dump() == {**base.model_dump(), "direction": "measure"}
+
+
 WORDS = st.sampled_from(
     [
         "name",
