@@ -20,7 +20,6 @@ from ...schema import Shortlist, losses, shortlist
 from ..plan.cells import Cell
 from ..plan.problem import Problem
 from ..study.methods import Choosing, Ensemble
-from ..study.model import Statistics
 from .result import Choice, Prediction
 from .tune import tuning_losses
 
@@ -52,7 +51,7 @@ def _warm_up(selects: bool = False, stacks: bool = False) -> None:
     contest = actual, np.stack([actual * 1.1, actual * 1.2]), np.array([0, len(actual)])
     losses(*contest)
     if selects:
-        shortlist(*contest, [0, 0], ["a", "b"], seed=1, **Statistics().selecting())
+        shortlist(*contest, [0, 0], ["a", "b"], seed=1, alpha=0.05, design="blocked")
     if stacks:
         stacking_weights(contest[1], actual)
 

@@ -47,7 +47,8 @@ def context_facts(method: Method, problem: Problem, codes: Codes) -> list[Any]:
                         step.spec.depends_on(step.settings, problem.projects.effort, parts)
                     )
             except EstimatorError as error:
-                raise StudyError(f'in method "{method.name}", {error}') from None
+                place = f'method "{method.name}" on dataset "{problem.dataset.name}"'
+                raise StudyError(f"in {place}, {error}") from None
     return [fact for fact in dict.fromkeys(facts) if fact is not None]
 
 

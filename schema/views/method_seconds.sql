@@ -33,7 +33,10 @@ choosing as (
 ),
 
 timed as (
-    select parts.fingerprint, part, seconds - if(uses_inner, 0, inner_seconds) as seconds,
+    select
+        parts.fingerprint,
+        part,
+        case when uses_inner then seconds else seconds - inner_seconds end as seconds,
     from parts
     inner join results on results.fingerprint = part
     left join choosing on choosing.fingerprint = parts.fingerprint

@@ -26,7 +26,7 @@ def _refuse_without_column(settings: Settings, y: Floats, parts: Sequence[Part])
     """A study must not rank the median under the team's name."""
     if "expert" not in parts:
         raise EstimatorError(
-            "a dataset has no estimate by the team. Name its column with the key `expert`."
+            "there is no estimate by the team. Name its column with the key `expert`."
         )
 
 

@@ -34,7 +34,7 @@ def test_the_learner_expert_repeats_the_team_and_takes_the_median_where_it_is_si
 
 
 def test_a_study_cannot_rank_a_team_that_made_no_estimates():
-    with pytest.raises(StudyError, match=r"no estimate by the team.*`expert`"):
+    with pytest.raises(StudyError, match=r"on dataset .* no estimate by the team.*`expert`"):
         computed({"datasets": ["demo_organic"], "methods": [{"name": "team", "learner": "expert"}]})
 
 

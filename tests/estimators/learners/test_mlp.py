@@ -247,7 +247,8 @@ def test_memory_does_not_grow_with_the_number_of_folds():
 
 ON_ANOTHER_PROCESSOR = """
 import sys, numpy as np
-from effortdb.estimators import registry, simd
+from effortdb.estimators import registry
+from effortdb.estimators.kernels import simd
 from effortdb.estimators.folds import Folds
 simd.VECTOR_BYTES = int(sys.argv[2])
 table, mlp = np.load(sys.argv[1]), registry.learner("mlp")

@@ -134,4 +134,4 @@ def test_estimates_from_words_and_time_change_only_with_their_revision():
     frame, folds = sized(100, 0, power=1)
     hours = estimated("recommended", folds, context_of(frame))
     points = estimated("recommended", last_fifth(issues(100).points), context_of(frame))
-    assert (REVISION, hours.sum(), points.sum()) == (2, pytest.approx(36311.68, 1e-4), 70)
+    assert (REVISION, hours.sum(), points.sum()) == (3, pytest.approx(36311.68, 1e-4), 70)

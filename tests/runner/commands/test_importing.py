@@ -11,7 +11,7 @@ from studies import history, predictions, rows, run, write_study
 
 from effortdb import runner
 from effortdb.runner import StudyError
-from effortdb.schema import sql
+from effortdb.schema import query, sql
 
 from support import reference
 
@@ -127,6 +127,8 @@ def test_imported_reference_predictions_give_rs_values(tmp_path):
     ]
     pd.concat(frames).to_csv(tmp_path / "all.csv", index=False)
     runner.import_predictions(tmp_path / "all.csv", tmp_path / "e.duckdb", experiment="r")
+    # R counted by COMBA's rule.
+    query("update experiments set direction = 'measure'", tmp_path / "e.duckdb", write=True)
     counts = pd.read_csv(folder / "win_tie_loss.csv").assign(
         measure=lambda f: f.measure.str.lower()
     )

@@ -42,6 +42,11 @@ EVERYTHING = [
 ]
 
 
+def estimated(rows):
+    """A history with the team's own estimate, which the learner `expert` needs."""
+    return history(rows).assign(Estimate=lambda frame: frame.Size * 3 + frame.Team * 40)
+
+
 def in_python(frame, **keys):
     return {
         "name": "made",
@@ -135,7 +140,7 @@ def test_dropping_an_experiment_keeps_what_another_shares(tmp_path):
 
 @pytest.mark.parametrize("validation", ["loo", {"scheme": "kfold", "folds": 4, "repeats": 2}])
 def test_no_estimator_sees_the_held_out_effort(tmp_path, validation):
-    frame = history(16).assign(Kind=list("abc") * 5 + ["d"])
+    frame = estimated(16).assign(Kind=list("abc") * 5 + ["d"])
     frame.loc[[2, 5], "Noise"] = np.nan
     changed = frame.assign(Effort=frame.Effort * np.where(frame.index == 5, 100, 1))
     one, other = (
@@ -156,7 +161,7 @@ def test_no_estimator_sees_the_held_out_effort(tmp_path, validation):
 
 def test_a_cell_has_the_same_bits_however_the_work_is_divided(tmp_path, monkeypatch):
     tuned = {"name": "tuned", "preprocessors": ["lc"], "learner": "svr", "tune": {"c": [1, 50]}}
-    study = in_python(history(21), grids=EVERYTHING, methods=[tuned])
+    study = in_python(estimated(21), grids=EVERYTHING, methods=[tuned])
     together = predictions(run(study, tmp_path / "together.duckdb").db)
     monkeypatch.setattr("effortdb.runner.parallel.batches.UNIT_SECONDS", 1e-6)
     monkeypatch.setattr("effortdb.runner.parallel.batches.FEWEST_FOLDS", 8)

@@ -11,6 +11,7 @@ from studies import computed, fits, history, rows, run, table, write_study
 from effortdb import runner
 from effortdb.estimators import KNN
 from effortdb.runner import StudyError
+from effortdb.runner.compute.result import Choice
 
 FRAME = history(40, seed=2)
 X, Y = FRAME.drop(columns="Effort").to_numpy(), FRAME.Effort.to_numpy()
@@ -65,14 +66,7 @@ def test_random_search_picks_the_best_of_its_draws_and_reports_the_very_value():
             draws,
             key=lambda one: np.abs(np.subtract(*inner_predictions(Ridge(**one), inner))).mean(),
         )
-        assert (
-            1,
-            fold + 1,
-            "parameter",
-            f"alpha={best['alpha']}",
-            None,
-            None,
-        ) in prediction.choices
+        assert Choice(1, fold + 1, "parameter", f"alpha={best['alpha']}") in prediction.choices
         expected = Ridge(**best).fit(X[train], Y[train]).predict(X[splits.test_rows(fold)])
         assert prediction.predicted[prediction.keys[1] == fold + 1] == pytest.approx(expected)
 
