@@ -54,6 +54,8 @@ def run(
     file = read_study(study)
     with ExitStack() as stack:
         workers = stack.enter_context(Workers())
+        if not (dry_run or scheduler or db.exists()):  # then there is sure to be work
+            workers.start_ahead()
         planned = plan(file, workers.call, partial(load_dataset, study_folder(file.folders)))
         name, cells = file.study.name, len(planned.cells)
         if dry_run:

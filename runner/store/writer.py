@@ -85,6 +85,9 @@ class Writer:
                 wait = self._wait
 
     def _commit_regularly(self, read: Callable[[Connection], None]) -> None:
+        # Loaded while the workers are busy, and not when the last result is in.
+        from ...schema.udfs import functions  # noqa: F401
+
         pause = 0.0
         while not self._ended.wait(pause):
             start = time.monotonic()

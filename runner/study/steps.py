@@ -31,7 +31,7 @@ class Step:
         """The step whose packed code this one runs."""
         return self.base or self
 
-    @property
+    @cached_property
     def is_random(self) -> bool:
         """Whether one of ours uses the seed."""
         return isinstance(self.spec, Learner) and self.spec.is_random(self.settings)
