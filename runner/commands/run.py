@@ -102,7 +102,7 @@ class _Round:
             if not self._was_locked:
                 check_control(planned, (method for _, method in imported))
             if con:
-                self._compare(con)
+                self._compare(con, imported)
         for batch in map(journal.read, journal.files(db)):
             self._is_stored = self._is_stored and not (batch.plan or batch.moves)
             for result in batch.results:
@@ -122,7 +122,7 @@ class _Round:
         self._outline = plan_rows.outline(self._plan, self._db)
         self._pending = Pending(self._plan.cells)
 
-    def _compare(self, con: Connection) -> None:
+    def _compare(self, con: Connection, imported: dict[tuple[str, str], str]) -> None:
         name, is_intact = self._name, checksums.is_plan_intact(con, self._name)
         is_same = plans.is_stored(con, name, self._outline)
         self._is_stored = is_same and bool(is_intact)
@@ -130,7 +130,6 @@ class _Round:
             self._remarks.append(remark)
         if is_intact is False:
             self._remarks.append(f'Another program edited the tables of "{name}". Restoring them.')
-        imported = plans.stored_cells(con, name, imported=True)
         fingerprints = {*self._pending.cells, *imported.values()}
         edited, self._unsigned = checksums.check_results(con, fingerprints)
         self._edited = results.with_dependants(con, edited)
